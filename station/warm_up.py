@@ -3,12 +3,14 @@
 It cannot be done in the build: Numba's cache holds for one processor and one place on the disk.
 """
 
+import pkgutil
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+import station
 from analysis.growing import grow_regions, tidy_regions
 from analysis.instruments import INSTRUMENTS
 from analysis.learning.svm import fit_svm
@@ -16,8 +18,6 @@ from analysis.texture.cooccurrence import STATISTICS, region_statistics, window_
 from station.exams.plan import ExamPlan, SourceChoice
 from station.exams.running import take_exam
 from station.reports.report import write_report
-
-_PROCESSES = ("cli.main", "window.start", "live.capture_process", "live.analysis_process")
 
 
 def _papers_kernels() -> None:
@@ -33,8 +33,9 @@ def _papers_kernels() -> None:
 
 
 def main() -> None:
-    for module in _PROCESSES:
-        import_module(f"station.{module}")
+    for module in pkgutil.walk_packages(station.__path__, "station."):
+        if module.name != "station.__main__":
+            import_module(module.name)
     _papers_kernels()
     source = SourceChoice("simulator", simulation={"duration_s": 3, "fps": 4})
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:

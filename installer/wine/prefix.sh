@@ -7,8 +7,10 @@ export USER="Clinique de l'œil"
 # No offers of .NET or a browser, no menus on this desktop, and no debugger that waits after a crash.
 export WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe,winedbg.exe=d"
 WINEDLLOVERRIDES+=";_wmi.pyd=d"  # it calls VariantToString, a stub that aborts
+WINEDLLOVERRIDES+=";mountmgr.sys=d"  # each stat of a file would ask this other process, for a millisecond
 WINEDLLOVERRIDES+=";ucrtbase,cfgmgr32=n,b"
 export FREETYPE_PROPERTIES=truetype:interpreter-version=35  # or Wine draws text wider than it measures it
+unset "${!PYTHON@}"  # a clinic has none, and one of them would keep every module from being cached
 export RUNTIME=$WINEPREFIX/drive_c/users/$USER/AppData/Local/Programs/Interblink/runtime
 suite=$WINEPREFIX/drive_c/suite
 

@@ -10,16 +10,10 @@ from station.exams.plan import ExamPlan, SourceChoice
 from station.places import settings_file
 from station.settings import require_data_folder
 from station.window.app import App
-from station.window.calibrate import CalibrateView
 from station.window.form import Form
-from station.window.labelling.view import LabelView
-from station.window.record.sources import SourcesView
-from station.window.record.view import RecordView
-from station.window.review.listing import ExamListView
 from station.window.session.background import Action
 from station.window.session.messages import sentence
-from station.window.settings import SettingsView
-from station.window.teaching.view import TeachView
+from station.window.tabs import Tabs
 from station.window.widgets.pickers import pick_folder
 
 if TYPE_CHECKING:
@@ -29,20 +23,20 @@ if TYPE_CHECKING:
 
 def begin(app: App, plans: Sequence[ExamPlan] = (), site: "Site | None" = None) -> None:
     """Shows the trial site, the planned exams, the remembered camera, or else the choice of source."""
-    session, context, show = app.session, app.context, app.context.show
+    session, tabs = app.session, Tabs(app.context)
     try:
         session.preferences.load()
     except (InputError, OSError) as error:
         _offer_fresh_settings(app, error, lambda: begin(app, plans, site))
         return
     recording = session.recording
-    recording.come_forward = lambda: show(RecordView)
-    app.add_tab("Record", "Take an exam", lambda: show(RecordView) if recording.plan else show(SourcesView))
-    app.add_tab("Review", "Find, correct, compare and print stored exams", lambda: show(ExamListView))
-    app.add_tab("Label", "Label pictures for the clinic's model", lambda: context.view(LabelView).resume())
-    app.add_tab("Calibrate", "The daily check, or a new instrument profile", lambda: show(CalibrateView))
-    app.add_tab("Settings", "Data folder, models, profiles and devices", lambda: show(SettingsView))
-    app.add_tab("Teach", "Train a model on this clinic's grades", lambda: show(TeachView))
+    recording.come_forward = tabs.exam
+    app.add_tab("Record", "Take an exam", lambda: tabs.exam() if recording.plan else tabs.sources())
+    app.add_tab("Review", "Find, correct, compare and print stored exams", tabs.review)
+    app.add_tab("Label", "Label pictures for the clinic's model", tabs.label)
+    app.add_tab("Calibrate", "The daily check, or a new instrument profile", tabs.calibrate)
+    app.add_tab("Settings", "Data folder, models, profiles and devices", tabs.settings)
+    app.add_tab("Teach", "Train a model on this clinic's grades", tabs.teach)
     app.shortcuts["Control-t"] = lambda: _open_trial(app)  # no button, since most stations run no trial
     if site:
         _open_trial(app, site)
@@ -51,7 +45,7 @@ def begin(app: App, plans: Sequence[ExamPlan] = (), site: "Site | None" = None) 
     elif camera := session.settings.camera:
         recording.use(session.preferences.plan(SourceChoice("live", camera)))
     else:
-        show(SourcesView)
+        tabs.sources()
     if not site:  # now, and not once a patient is in the chair
         session.background.run("reading", lambda: require_data_folder(session.settings))
 
