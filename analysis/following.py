@@ -11,8 +11,9 @@ import numpy as np
 
 from analysis.evidence import normalised
 from analysis.features.planes import blurred, lengths, shrunk_planes
+from analysis.regions.pixels import every_nth, shrunk
 from analysis.regions.ranks import ranked
-from analysis.regions.region import Region, every_nth, shrunk
+from analysis.regions.region import Region
 from analysis.settings import Settings
 
 SIDE = 256

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from analysis.regions.pixels import brightest, every_nth, logarithm
 from analysis.regions.ranks import ranked
-from analysis.regions.region import Region, brightest, every_nth, logarithm
+from analysis.regions.region import Region
 
 SHRINK = 4
 WHITE_LEVEL = 245

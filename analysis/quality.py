@@ -8,8 +8,10 @@ import numpy as np
 
 from analysis.features.planes import lengths
 from analysis.instruments import Instrument
+from analysis.regions.masks import box_around
+from analysis.regions.pixels import every_nth
 from analysis.regions.ranks import median
-from analysis.regions.region import Region, Ungradable, every_nth
+from analysis.regions.region import Region, Ungradable
 from analysis.settings import Settings
 
 CLIPPED_LEVEL = 250
@@ -67,11 +69,13 @@ def _light_faults(pixels: np.ndarray) -> dict[str, float]:
 def _blur_px(region: Region) -> float:
     """The Gaussian blur that the sharpest edges show: a step's slope falls as 1 / hypot(blur, smoothing)."""
     landmarks = region.landmarks[::2, ::2].copy()
+    box = box_around(landmarks, margin=12)
+    landmarks, light = landmarks[box].ravel(), region.half_light[box]
     fine_px, coarse_px = 2.0, 6.0
     slopes = []
     for smoothing_px in (fine_px, coarse_px):
-        smooth = cv2.GaussianBlur(region.half_light, (0, 0), smoothing_px / 2)
-        slope = lengths(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1))[landmarks]
+        smooth = cv2.GaussianBlur(light, (0, 0), smoothing_px / 2)
+        slope = lengths(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)).compress(landmarks)
         if len(slope) < STEEPEST_PIXELS:
             return 0.0
         slopes.append(float(np.partition(slope, -STEEPEST_PIXELS)[-STEEPEST_PIXELS:].mean()) + 1e-6)
@@ -112,7 +116,7 @@ def overall_faults(image: np.ndarray) -> dict[str, float]:
 def sound_region(
     image: np.ndarray, instrument: Instrument, settings: Settings, tolerated: Mapping[str, float]
 ) -> tuple[Region, dict[str, float]]:
-    """The film and its faults. Raises `Ungradable`, blaming the light first: it hides everything else."""
+    """The trimmed film and its faults. Raises `Ungradable`, blaming the light first: it hides all else."""
     try:
         region = instrument.find_region(image, settings)
     except Ungradable as refusal:
@@ -122,4 +126,4 @@ def sound_region(
     faults = measure_faults(region, instrument)
     if reason := first_fault(faults, tolerated):
         raise Ungradable(reason, region.spot)
-    return region, faults
+    return region.trimmed, faults

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from calibration.errors import InputError
 
 CELL_PX = 2  # as in CASDES, a window stands for its four central pixels
+MOST_AT_ONCE = 4  # pictures being analysed; more threads would only wait for the interpreter's lock
 
 
 @dataclass(frozen=True)
 class Settings:
     window_px: int = 32
-    stride_px: int = 8  # between classified windows; probabilities are interpolated in between
+    stride_px: int = 16  # between classified windows; probabilities are interpolated in between
     memory_s: float = 1.0  # in an exam, how long a frame's evidence lasts; 0: each frame stands alone
     region_growing: bool = False  # the paper's map and grade, to which the next five apply
     seed_spacing_px: int = 16
@@ -22,6 +23,11 @@ class Settings:
     threshold_weight: float | None = None  # keep green above mean - p * deviation; None: the paper's p
     erosion_px: int | None = None  # the width of the eroding ellipse; None: the instrument's own
     shrink: float = 0.05  # Doane: the share of each side that the inner rectangle gives up
+
+    @property
+    def block_px(self) -> int:
+        """What a window's means are gathered from. Blocks of 16 would widen it, as they do in format 1."""
+        return self.stride_px if self.region_growing else min(self.stride_px, 8)
 
     def __post_init__(self) -> None:
         rules = {
@@ -43,4 +49,4 @@ class Settings:
 
 
 DEFAULTS = Settings()
-PAPERS = Settings(memory_s=0.0, region_growing=True)
+PAPERS = Settings(stride_px=8, memory_s=0.0, region_growing=True)

@@ -1,15 +1,24 @@
-"""Keeping a frame's matrix products on the thread that asks for them."""
+"""Frames go side by side on threads, and each keeps its matrix products on its own."""
 
 import threading
-from contextlib import ContextDecorator, ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
+import cv2
+from threadpoolctl import LibController, ThreadpoolController
+
+from analysis.settings import MOST_AT_ONCE
+
+
+def frame_pool() -> ThreadPoolExecutor:
+    """With as many threads as OpenCV has."""
+    return ThreadPoolExecutor(min(max(cv2.getNumThreads(), 1), MOST_AT_ONCE))
 
 
 @cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+def _libraries() -> list[LibController]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
 class _OneBlasThread(ContextDecorator):
@@ -19,19 +28,23 @@ class _OneBlasThread(ContextDecorator):
     """
 
     def __init__(self) -> None:
-        self._lock, self._inside, self._limit = threading.Lock(), 0, ExitStack()
+        self._lock, self._inside = threading.Lock(), 0
+        self._before: list[int] = []
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._limit.enter_context(_blas().limit(limits=1))
+                self._before = [library.num_threads for library in _libraries()]
+                for library in _libraries():
+                    library.set_num_threads(1)
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                self._limit.close()
+                for library, count in zip(_libraries(), self._before, strict=True):
+                    library.set_num_threads(count)
 
 
 one_blas_thread = _OneBlasThread()

@@ -7,6 +7,7 @@ are unlike the last few seconds are held until one is familiar again, or until t
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -41,6 +42,11 @@ class Look:
     time_s: float
     layout: np.ndarray  # (rows, columns) band-passed log brightness of unit norm, so exposure drops out
 
+    @cached_property
+    def energies(self) -> np.ndarray:
+        """Of the part that stays in view, at each shift."""
+        return _sliding_sums(self.layout**2, np.ones_like(self.layout))
+
 
 def look_at(frame: Frame) -> Look | None:
     """None for a closed lid, darkness or bare film, which do not show whose eye it is."""
@@ -57,17 +63,15 @@ def look_at(frame: Frame) -> Look | None:
 
 def unlikeness(one: Look, other: Look) -> float:
     """One less the best correlation of what both show, at any shift up to a third: 0 for the same view."""
-    down, across = (side // 3 for side in one.layout.shape)
+    shared = one.energies * other.energies[::-1, ::-1]
+    products = _sliding_sums(one.layout, other.layout)
+    return 1 - float(np.max(products / np.sqrt(np.maximum(shared, LEAST_SHARED))))
 
-    def sliding_sums(moved: np.ndarray, fixed: np.ndarray) -> np.ndarray:
-        padded = cv2.copyMakeBorder(moved, down, down, across, across, cv2.BORDER_CONSTANT, value=0)
-        return cv2.matchTemplate(padded, fixed, cv2.TM_CCORR)
 
-    whole = np.ones_like(one.layout)
-    shared = sliding_sums(one.layout**2, whole) * sliding_sums(whole, other.layout**2)
-    return 1 - float(
-        np.max(sliding_sums(one.layout, other.layout) / np.sqrt(np.maximum(shared, LEAST_SHARED)))
-    )
+def _sliding_sums(moved: np.ndarray, fixed: np.ndarray) -> np.ndarray:
+    down, across = (side // 3 for side in moved.shape)
+    padded = cv2.copyMakeBorder(moved, down, down, across, across, cv2.BORDER_CONSTANT, value=0)
+    return cv2.matchTemplate(padded, fixed, cv2.TM_CCORR)
 
 
 class OneShot:

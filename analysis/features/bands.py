@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from analysis.features.planes import blurred, lengths, masked_blur, mixed, shrunk_planes
-from analysis.regions.region import shrunk
+from analysis.regions.pixels import shrunk
 from analysis.settings import CELL_PX, Settings
 
 OPPONENTS = np.array([[0.3, 0.5, 0.2], [1, -1, 0], [-0.5, -0.5, 1]], np.float32)
@@ -100,16 +100,18 @@ def band_features(
 ) -> dict[str, np.ndarray]:
     """Each feature on the grid of windows, for the window itself and for its surround."""
     terms = {
-        name: shrunk(term, settings.stride_px // CELL_PX)
+        name: shrunk(term, settings.block_px // CELL_PX)
         for name, term in _cell_terms(contrast, usable.astype(np.float32))
     }
     weight = terms.pop("weight")
     # A Gaussian as wide as the square window, so that features change smoothly across the grid.
-    sigma = settings.window_px / 12**0.5 / settings.stride_px
-    means = masked_blur(np.array(list(terms.values())), weight, sigma)
-    own = _window_features(dict(zip(terms, means, strict=True)), bearing)
+    sigma_px, factor = settings.window_px / 12**0.5, settings.stride_px // settings.block_px
+    means = masked_blur(np.array(list(terms.values())), weight, sigma_px / settings.block_px, factor)
+    own, weight = _window_features(dict(zip(terms, means, strict=True)), bearing), shrunk(weight, factor)
     # The surround averages features, not energies, so that a strong pattern does not drown a faint neighbour.
-    around = masked_blur(np.array(list(own.values())) * weight, weight, SURROUND * sigma)
+    around = masked_blur(
+        np.array(list(own.values())) * weight, weight, SURROUND * sigma_px / settings.stride_px
+    )
     return {
         f"{scale} {name}": grid
         for scale, grids in (("window", own.values()), ("surround", around))
@@ -118,4 +120,4 @@ def band_features(
 
 
 _BLANK = np.zeros((3, 16, 16), np.float32)
-BAND_FEATURES = tuple(band_features(_BLANK, np.ones((16, 16), bool), _BLANK[0, :2, :2], Settings()))
+BAND_FEATURES = tuple(band_features(_BLANK, np.ones((16, 16), bool), _BLANK[0, :1, :1], Settings()))

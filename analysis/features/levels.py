@@ -4,8 +4,9 @@ import numpy as np
 
 from analysis.features.bands import COLOURS, OPPONENTS
 from analysis.features.planes import masked_blur, mixed
+from analysis.regions.pixels import logarithm
 from analysis.regions.ranks import median
-from analysis.regions.region import Region, logarithm
+from analysis.regions.region import Region
 from analysis.settings import Settings
 
 SCALES_PX = {"window": 8, "surround": 24}
@@ -15,12 +16,12 @@ LEAST_LEVEL = 0.02  # a difference in the logarithm beyond which more counts for
 
 def level_features(region: Region, settings: Settings) -> dict[str, np.ndarray]:
     """On the grid of windows: log brightness against the lamp's shading, and hue against the film's."""
-    stride = settings.stride_px
-    weight = np.floor(region.usable_share(stride))
+    block = settings.block_px
+    weight = np.floor(region.usable_share(block))
     inside = np.flatnonzero(weight)
-    levels = mixed(logarithm(region.shrunk(stride)).transpose(2, 0, 1), OPPONENTS)
+    levels = mixed(logarithm(region.shrunk(block)).transpose(2, 0, 1), OPPONENTS)
     if len(inside):
-        right, down = (offsets.ravel() for offsets in region.offsets_px(stride))
+        right, down = (offsets.ravel() for offsets in region.offsets_px(block))
         radius, lines = np.hypot(right, down), levels.reshape(3, -1)
         glow = np.exp((radius[inside].min() - radius) / GLOW_PX)
         shading = np.array([np.ones_like(radius), (radius / 100) ** 2, glow, right / 100, down / 100])
@@ -32,7 +33,9 @@ def level_features(region: Region, settings: Settings) -> dict[str, np.ndarray]:
     levels *= weight
     features = {}
     for scale, sigma_px in SCALES_PX.items():
-        means = np.arcsinh(masked_blur(levels, weight, sigma_px / stride) / LEAST_LEVEL)
+        means = np.arcsinh(
+            masked_blur(levels, weight, sigma_px / block, settings.stride_px // block) / LEAST_LEVEL
+        )
         for name, mean in zip(("light", *COLOURS), means, strict=True):
             features[f"{scale} level {name}"] = mean
     return features

@@ -5,7 +5,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from analysis.regions.region import shrunk
+from analysis.regions.pixels import shrunk
 
 LONGEST_MATRIX_SIDE = 112  # up to here, two matrix products blur a stack sooner than a filter does
 
@@ -47,8 +47,12 @@ def blurred(
     return result
 
 
-def masked_blur(planes: np.ndarray, weight: np.ndarray, sigma: float) -> np.ndarray:
-    """A blur that ignores all off the film, where `planes` are 0, so that the region's edge is no step."""
-    sums = blurred(planes, sigma)
-    sums /= blurred(weight[None], sigma) + np.float32(1e-6)
+def masked_blur(planes: np.ndarray, weight: np.ndarray, sigma: float, factor: int = 1) -> np.ndarray:
+    """A blur that ignores all off the film, where `planes` are 0, so that the region's edge is no step.
+
+    The result is shrunk by `factor`, which does part of the blurring.
+    """
+    sigma = (sigma**2 - (factor**2 - 1) / 12) ** 0.5
+    sums, shares = (shrunk_planes(blurred(stack, sigma), factor) for stack in (planes, weight[None]))
+    sums /= shares + np.float32(1e-6)
     return sums

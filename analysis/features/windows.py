@@ -10,8 +10,9 @@ import numpy as np
 from analysis.features.bands import BAND_FEATURES, band_features
 from analysis.features.levels import LEVEL_FEATURES, level_features
 from analysis.features.planes import blurred, shrunk_planes
+from analysis.regions.pixels import logarithm, shrunk
 from analysis.regions.ranks import ranked
-from analysis.regions.region import Region, logarithm
+from analysis.regions.region import Region
 from analysis.settings import Settings
 from analysis.texture.cooccurrence import IGNORED, RELATIVE_COST, STATISTICS, window_statistics
 
@@ -85,10 +86,16 @@ def window_weights(region: Region, settings: Settings) -> np.ndarray:
     return region.usable_share(settings.stride_px)
 
 
+def _touched(region: Region, settings: Settings, reach: int = 0) -> np.ndarray:
+    """The share of each window's blocks that hold usable film, or lie within `reach` blocks of some."""
+    blocks = (region.usable_share(settings.block_px) > 0).astype(np.float32)
+    near = cv2.dilate(blocks, np.ones((2 * reach + 1,) * 2, np.uint8))
+    return shrunk(near, settings.stride_px // settings.block_px)
+
+
 def usable_windows(region: Region, settings: Settings) -> np.ndarray:
     """The windows that some usable pixel needs, as their own or to interpolate from."""
-    touched = window_weights(region, settings) > 0
-    return cv2.dilate(touched.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    return _touched(region, settings, reach=1) > 0
 
 
 def _film_features(grids: dict[str, np.ndarray], inside: np.ndarray) -> dict[str, np.ndarray]:
@@ -114,7 +121,7 @@ def window_features(
     if not set(names).isdisjoint(BAND_FEATURES + FILM_FEATURES):
         right, down = region.offsets_px(settings.stride_px)
         grids = band_features(contrast, region.usable, np.arctan2(down, right), settings)
-        grids |= _film_features(grids, window_weights(region, settings) > 0)
+        grids |= _film_features(grids, _touched(region, settings) > 0.5)
     if not set(names).isdisjoint(LEVEL_FEATURES):
         grids |= level_features(region, settings)
     asked: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)

@@ -78,7 +78,8 @@ def describe(
 
     Raises `Ungradable` only if no film is found: a picture that a reader could grade is good enough.
     """
-    kind, settings = INSTRUMENTS[instrument], recipe.settings
+    # The closest windows give a small painted patch enough rows; their features are those of any stride.
+    kind, settings = INSTRUMENTS[instrument], replace(recipe.settings, stride_px=recipe.settings.block_px)
     if recipe.descriptor and not kind.grades_rectangle:
         raise InputError(f"A {instrument} grade pools its windows, so it takes no colour space or texture.")
     region, faults = sound_region(image, kind, settings, dict.fromkeys(FAULTS, np.inf))

@@ -3,10 +3,12 @@
 import cv2
 import numpy as np
 
+from analysis.regions.marks import without_lashes
 from analysis.regions.masks import eroded, largest_part
+from analysis.regions.pixels import shrunk
 from analysis.regions.ranks import ranked
-from analysis.regions.region import Region, Ungradable, shrunk, under_lashes, working_picture
-from analysis.regions.spot import find_spot
+from analysis.regions.region import Region, Ungradable, working_picture
+from analysis.regions.spot import find_spot, has_pit
 from analysis.settings import DEFAULTS, Settings
 
 PATCH_WIDTH_PX = 368  # at the working scale; lids cut the patch's height, but not its width
@@ -25,7 +27,8 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     """The lit patch in a (height, width, 3) RGB uint8 picture. Raises `Ungradable` if there is none."""
     zoom = max(image.shape[:2]) / 160
     size = [2 * max(round(side / zoom), 1) for side in image.shape[1::-1]]
-    green = shrunk(cv2.extractChannel(cv2.resize(image, size), 1), 2)
+    small = cv2.resize(image, size)
+    green = shrunk(cv2.extractChannel(small, 1), 2)
     weight = PAPER_WEIGHT if settings.threshold_weight is None else settings.threshold_weight
     threshold = green.mean() - weight * green.std()
     patch = largest_part(green > threshold)
@@ -33,7 +36,7 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     frame = np.concatenate([green[0], green[-1], green[:, 0], green[:, -1]])
     if np.mean(frame < 0.45 * level) < LEAST_BLACK_FRAME:
         raise Ungradable(NO_PATCH)
-    if find_spot(image):
+    if has_pit(small) and find_spot(small):
         raise Ungradable(
             "A dark central spot marks this as a Tearscope picture. Change the instrument setting."
         )
@@ -53,7 +56,7 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     patch = eroded(patch, settings.erosion_px or EROSION_PX)
     if np.count_nonzero(patch) < LEAST_AREA:
         raise Ungradable("Too little film is lit. Ask for a wide open eye, and centre the patch.")
-    mask = patch & ~under_lashes(picture, patch, len(patch) // 3)
+    mask = without_lashes(picture, patch, len(patch) // 3)
     _, green_level, blue_level, _ = cv2.mean(picture, patch.view(np.uint8))
     faults = {"blueness": blue_level / green_level}
     return Region(image, picture, placement, mask, eroded(patch, 35), shrink=settings.shrink, faults=faults)

@@ -31,6 +31,16 @@ def eroded(mask: np.ndarray, width: int) -> np.ndarray:
     return fits.reshape(-1, columns)[:, : mask.shape[1]].copy().view(bool)
 
 
+def box_around(mask: np.ndarray, margin: int, block: int = 1) -> tuple[slice, slice]:
+    """The rows and columns that hold a mask and a margin round it, in whole blocks."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+
+    def span(start: int, length: int) -> slice:
+        return slice(max(start - margin, 0) // block * block, -(-(start + length + margin) // block) * block)
+
+    return span(top, height), span(left, width)
+
+
 def from_first(mask: np.ndarray) -> np.ndarray:
     """Each column from its first true pixel down."""
     filled, step = mask.copy(), 1

@@ -1,20 +1,20 @@
 """A region of interest, and the steps that both instruments take to make one."""
 
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from analysis.film_map import Placement
-from analysis.regions.masks import disc, from_first, largest_rectangle
-from analysis.regions.ranks import ranked
+from analysis.regions.marks import without_glare
+from analysis.regions.masks import box_around, largest_rectangle
+from analysis.regions.pixels import logarithm, shrunk
 from analysis.regions.spot import Spot
 
 BLOCK_PX = 16  # a working picture's sides are multiples of this, so every grid over it fits exactly
-LASH_PX = 110  # the farthest that a lash hangs below its lid
-# A change of exposure or tint is a constant added to the logarithm. The offset tames noise near black.
-LOG_LEVELS = np.log(np.arange(256, dtype=np.float32) + 4)
+MARGIN_PX = 8  # round a trimmed film, for the windows that its rim is interpolated from
+MOST_OF_WHOLE = 0.9  # trimming less would not repay the copy
 
 
 class Ungradable(Exception):
@@ -72,19 +72,33 @@ class Region:
         return logarithm(cv2.extractChannel(self.shrunk(2), 1))
 
     @cached_property
+    def _film_blocks(self) -> tuple[slice, slice]:
+        return box_around(self.mask, MARGIN_PX, BLOCK_PX)
+
+    @cached_property
+    def _part(self) -> "Region | None":
+        rows, columns = box = self._film_blocks
+        if self.mask[box].size > MOST_OF_WHOLE * self.mask.size:
+            return None
+        place = self.placement
+        left, top = place.left + columns.start * place.cell_px, place.top + rows.start * place.cell_px
+        place = replace(place, left=left, top=top)
+        picture, mask, landmarks = (one[box].copy() for one in (self.picture, self.mask, self.landmarks))
+        return replace(self, picture=picture, placement=place, mask=mask, landmarks=landmarks)
+
+    @property
+    def trimmed(self) -> "Region":
+        """The same film, without the parts of the picture that hold none."""
+        return self._part or self
+
+    @cached_property
     def usable(self) -> np.ndarray:
-        """The mask without glare and other marks far brighter, in any channel, than the film around them."""
-        around = cv2.medianBlur(self.shrunk(8), 5)
-        around = cv2.resize(around, self.mask.shape[::-1])
-        excess = brightest(cv2.blur(cv2.subtract(self.picture, around), (2, 2)))
-        excess = excess / (brightest(around) + np.float32(4))
-        marks = self.mask & (excess > max(0.33, 3.5 * ranked(excess[::4, ::4][self.mask[::4, ::4]], 0.7)))
-        if not marks.any():
-            return self.mask
-        halos = (excess > 0.17) & (cv2.dilate(marks.view(np.uint8), np.ones((15, 15), np.uint8)) > 0)
-        clear = self.mask & (cv2.dilate(halos.view(np.uint8), disc(11)) == 0)
-        # What is bright all over the film is its pattern.
-        return clear if np.count_nonzero(clear) > 2 / 3 * np.count_nonzero(self.mask) else self.mask
+        """The mask without glare and other bright marks."""
+        if not self._part:
+            return without_glare(self.picture, self.shrunk(8), self.mask)
+        usable = np.zeros_like(self.mask)
+        usable[self._film_blocks] = self._part.usable
+        return usable
 
     @cached_property
     def rectangle(self) -> tuple[slice, slice]:
@@ -105,29 +119,6 @@ def _level(pyramid: list[np.ndarray], factor: int) -> np.ndarray:
     return pyramid[factor.bit_length() - 1]
 
 
-def brightest(picture: np.ndarray) -> np.ndarray:
-    """The greatest of each pixel's channels."""
-    return reduce(cv2.max, cv2.split(picture))
-
-
-def logarithm(picture: np.ndarray) -> np.ndarray:
-    """Float32 natural logarithms of a uint8 picture of any shape."""
-    return cv2.LUT(picture, LOG_LEVELS)
-
-
-def shrunk(picture: np.ndarray, factor: int) -> np.ndarray:
-    """Means over blocks of `factor`, a power of two. OpenCV halves far faster than it shrinks otherwise."""
-    while factor > 1:
-        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-        factor //= 2
-    return picture
-
-
-def every_nth(picture: np.ndarray, step: int) -> np.ndarray:
-    """A copy of `picture[::step, ::step]`, which NumPy would make a byte at a time."""
-    return picture[::step].take(np.arange(0, picture.shape[1], step), axis=1)
-
-
 def working_picture(
     image: np.ndarray, box: tuple[float, float, float, float], input_px_per_px: float
 ) -> tuple[np.ndarray, Placement]:
@@ -145,31 +136,3 @@ def working_picture(
     factor = 2 ** max(int(np.ceil(np.log2(input_px_per_px / 1.2))), 0)
     larger = cv2.resize(image[top:bottom, left:right], (columns * factor, rows * factor))
     return shrunk(larger, factor), Placement(left, top, input_px_per_px, width, height)
-
-
-def under_lashes(picture: np.ndarray, film: np.ndarray, lowest_row: int) -> np.ndarray:
-    """Lashes that hang into the film from above, as far as `lowest_row`, and all that lies over them.
-
-    A lash is a thin upright line, darker than its sides in every channel (a coloured fringe is not) and by
-    far more than the film's own pattern lower down.
-    """
-    smooth = cv2.blur(picture, (2, 4))
-    darker = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, np.ones((3, 11), np.uint8))
-    depth, green = reduce(cv2.min, cv2.split(darker)), cv2.extractChannel(smooth, 1)
-
-    def lines(part: tuple[slice, ...]) -> np.ndarray:
-        return depth[part] / (green[part] + np.float32(4))
-
-    below, above = np.s_[lowest_row::2, ::2], np.s_[:lowest_row, :]
-    usual = ranked(lines(below)[film[below]], 0.9)
-    under = np.zeros(film.shape, bool)
-    near = under[: max(lowest_row, 0) + 24]  # the two blurs below reach no lower
-    near[above] = lines(above)[: len(near)] > max(0.06, 2.5 * usual)
-    crowded = cv2.blur(near.view(np.uint8) * 255, (25, 13)) > 12
-    count, clumps = cv2.connectedComponents(crowded.view(np.uint8))
-    above_film = ~from_first(film[: len(near)])
-    above_film[: max(lowest_row - LASH_PX, 1)] = True
-    hanging = np.zeros(count, bool)
-    hanging[clumps[above_film & crowded]] = True
-    near[:] = cv2.blur(from_first(hanging.take(clumps[::-1]))[::-1] * np.uint8(255), (31, 15)) > 100
-    return under

@@ -1,11 +1,11 @@
 """The dark image of a Tearscope's viewing hole, which CASDES calls the pupil."""
 
 from dataclasses import dataclass
-from functools import reduce
 
 import cv2
 import numpy as np
 
+from analysis.regions.pixels import brightest, shrunk
 from analysis.regions.ranks import ranked
 
 SEARCHED_RADII = np.geomspace(0.028, 0.2, 11)  # of the picture's width
@@ -91,12 +91,25 @@ def _refined(light: np.ndarray, spot: Spot, roughly: bool = False) -> tuple[Spot
     return Spot(spot.x + right, spot.y + down, max(radius, 1.0)), bool(round_enough)
 
 
+def has_pit(image: np.ndarray) -> bool:
+    """Whether a picture of about `SEARCHED_SIDE_PX` has a dark place between lit ones, as a spot is.
+
+    It takes a tenth of the time of a search.
+    """
+    light = cv2.blur(shrunk(brightest(image), 2), (4, 4))
+    widest = round(2 * SEARCHED_RADII[-1] * light.shape[1]) | 1
+    padded = cv2.copyMakeBorder(light, 0, 0, widest, widest, cv2.BORDER_CONSTANT)
+    beside = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((1, widest), np.uint8))[:, widest:-widest]
+    beside = beside.astype(np.float32)
+    return bool(((light < BRIGHTEST_ON_BLACK * beside) & (beside > BLACK_LEVEL * beside.max())).any())
+
+
 def find_spot(image: np.ndarray) -> Spot | None:
     """The spot in the pixels of an RGB picture, if there is one."""
     zoom = max(image.shape[:2]) / SEARCHED_SIDE_PX
     size = [max(round(side / zoom), 1) for side in image.shape[1::-1]]
     # A spot is dark in every channel; a coloured fringe is not.
-    light = reduce(cv2.max, cv2.split(cv2.resize(image, size))).astype(np.float32)
+    light = brightest(cv2.resize(image, size)).astype(np.float32)
     for candidate in _candidates(light):
         spot, true = _refined(light, _refined(light, candidate, roughly=True)[0])
         if true:

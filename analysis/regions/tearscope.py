@@ -3,17 +3,12 @@
 import cv2
 import numpy as np
 
+from analysis.features.planes import lengths
+from analysis.regions.marks import without_lashes
 from analysis.regions.masks import eroded
+from analysis.regions.pixels import brightest, logarithm, shrunk
 from analysis.regions.ranks import median, ranked
-from analysis.regions.region import (
-    Region,
-    Ungradable,
-    brightest,
-    logarithm,
-    shrunk,
-    under_lashes,
-    working_picture,
-)
+from analysis.regions.region import Region, Ungradable, working_picture
 from analysis.regions.spot import along_rays, find_spot
 from analysis.settings import DEFAULTS, Settings
 
@@ -36,12 +31,43 @@ UNLIT = (0.35, 0.45)  # the least and the most fall in log green that tells unli
 # multiples of the usual step on that side of the film and on all of it.
 LEAST_STEP, OVER_SIDE, OVER_FILM = 0.15, 3, 3.5
 FARTHEST = 1.25  # times the usual reach: a ray that goes farther has slipped into the sclera
+HUE_STEPS = 80  # to a unit of log hue, in a byte
+FRONT_RADII = 1.0
+FRINGE_CHANGE = 0.06  # of log hue, from one place to the next
+NOISE_LEVELS = 3  # a smaller change is the camera's
+FRINGE_LEVELS = (-0.8, 0.2)  # of log brightness, against the film's
+FRINGED_SHARE = 0.6
 MIRRORED_LASHES = 0.08  # the share of the film's depth in which the lower lashes are mirrored
 LEAST_AREA = 2.5 * np.pi * RADIUS_PX**2
 
 
 def _around(values: np.ndarray, rays_each_side: int) -> np.ndarray:
-    return values.take(np.arange(RAYS)[:, None] + np.arange(-rays_each_side, rays_each_side + 1), mode="wrap")
+    return values.take(
+        np.arange(RAYS)[:, None] + np.arange(-rays_each_side, rays_each_side + 1), axis=0, mode="wrap"
+    )
+
+
+def _first(ended: np.ndarray) -> np.ndarray:
+    """Where each ray and its neighbours end, in spot radii."""
+    return median(_around(ended.argmax(axis=1) / STEPS, 4))
+
+
+def _fringes_ahead(rays: np.ndarray, sure: tuple[slice, slice]) -> np.ndarray:
+    """Where on these log rays a wide patch of colour fringes lies, or begins within `FRONT_RADII`.
+
+    Skin, sclera and shadow have one hue each, and a burnt-in mark is narrow or brighter than the film.
+    """
+    red, green, blue = cv2.split(rays)
+    hues = [cv2.addWeighted(one, HUE_STEPS, green, -HUE_STEPS, 128, dtype=cv2.CV_8U) for one in (red, blue)]
+    # Unlike a mean, a median follows the border between two even hues.
+    change = lengths(*(cv2.absdiff(hue, cv2.medianBlur(hue, 9)) / np.float32(HUE_STEPS) for hue in hues))
+    level = brightest(rays)
+    level -= ranked(level[sure])
+    fringed = change > np.maximum(FRINGE_CHANGE, NOISE_LEVELS * np.exp(-green))
+    fringed &= (FRINGE_LEVELS[0] < level) & (level < FRINGE_LEVELS[1])
+    wide = _around(cv2.blur(fringed.astype(np.float32), (9, 1)), 5).mean(axis=1) > FRINGED_SHARE
+    ahead = np.ones((1, round(FRONT_RADII * STEPS)), np.uint8)
+    return cv2.dilate(wide.view(np.uint8), ahead, anchor=(0, 0)).view(bool)
 
 
 def _film_edge(picture: np.ndarray, centre: tuple[float, float], settings: Settings) -> np.ndarray:
@@ -51,10 +77,10 @@ def _film_edge(picture: np.ndarray, centre: tuple[float, float], settings: Setti
     own pattern: down into the unlit cornea, up into the sclera, or in colour at a lid.
     """
     factor = RADIUS_PX // STEPS
-    smooth = cv2.medianBlur(shrunk(picture, factor), 5)
+    small, centre = shrunk(picture, factor), (centre[0] / factor, centre[1] / factor)
+    smooth = cv2.medianBlur(small, 5)
     reach = np.arange(round((settings.reach_radii + BEYOND_RADII) * STEPS))
-    rays = along_rays(smooth, (centre[0] / factor, centre[1] / factor), ANGLES, reach)
-    rays = cv2.blur(logarithm(rays), (1, 3))
+    rays = cv2.blur(logarithm(along_rays(smooth, centre, ANGLES, reach)), (1, 3))
     sure = np.s_[: RAYS // 2, round(SURE_RADII[0] * STEPS) : round(SURE_RADII[1] * STEPS)]
 
     half = 3
@@ -72,7 +98,10 @@ def _film_edge(picture: np.ndarray, centre: tuple[float, float], settings: Setti
     ended[:, : round(GLOW_RADII * STEPS)] = False
     ended[:, -1] = True
 
-    edge = median(_around(ended.argmax(axis=1) / STEPS, 4))
+    edge, onward = _first(ended), _fringes_ahead(logarithm(along_rays(small, centre, ANGLES, reach)), sure)
+    ended |= reach >= STEPS * ranked(edge[: RAYS // 2], 0.75)
+    ended[:, :-1] &= ~onward[:, :-1]
+    edge = np.maximum(edge, _first(ended))
     edge *= 1 - MIRRORED_LASHES * np.maximum(np.sin(ANGLES), 0) ** 2
     edge = np.minimum(edge, FARTHEST * ranked(edge[: RAYS // 2]))
     return np.minimum(_around(_around(edge, 1).min(axis=1), 2).mean(axis=1) - RIM_RADII, settings.reach_radii)
@@ -100,10 +129,8 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
         ).view(bool)
 
     film = within(_film_edge(picture, centre, settings)) & ~within(INNER_RADII)
-    mask = eroded(
-        film & ~under_lashes(picture, film, round(centre[1]) + RADIUS_PX // 2),
-        settings.erosion_px or EROSION_PX,
-    )
+    film = without_lashes(picture, film, round(centre[1]) + RADIUS_PX // 2)
+    mask = eroded(film, settings.erosion_px or EROSION_PX)
     if np.count_nonzero(mask) < LEAST_AREA:
         raise Ungradable("Too little film is lit. Ask for a wide open eye, and bring the light closer.", spot)
     return Region(image, picture, placement, mask, within(LANDMARK_RADII), spot)

@@ -11,7 +11,6 @@ from calibration.errors import InputError
 from station.cli.options import InstrumentOption, JsonOption, ModelOption
 
 if TYPE_CHECKING:
-    from analysis.film_map import FilmMap
     from analysis.grading import GradingSummary
 
 commands = typer.Typer()
@@ -28,42 +27,48 @@ def grade(
     """Grade and map still pictures."""
     from analysis.grading import Grading, grade_frame
     from analysis.model import load_model
-    from calibration.pictures import read_picture
+    from analysis.threads import frame_pool
+    from calibration.pictures import png_bytes, read_picture
     from station.exams.grade_words import model_in_words
+
+    def graded(file: str) -> tuple["GradingSummary", dict[str, bytes]]:
+        try:
+            grading = grade_frame(read_picture(Path(file)), grader)
+        except InputError as error:
+            grading = Grading("unreadable", str(error))
+        if not (out and (film_map := grading.film_map)):
+            return grading.summary(), {}
+        pictures = {"roi": film_map.region_picture(), "map": film_map.picture(SCALES[instrument])}
+        return grading.summary(), {kind: png_bytes(picture) for kind, picture in pictures.items()}
 
     grader = load_model(instrument, model)
     identity, unreadable = grader.identity(), False
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    for file in images:
-        try:
-            grading = grade_frame(read_picture(Path(file)), grader)
-        except InputError as error:
-            grading, unreadable = Grading("unreadable", str(error)), True
-            typer.echo(f"interblink: {error}", err=True)
-        saved = _save(grading.film_map, instrument, out, Path(file).stem) if out and grading.film_map else {}
+    for file, (summary, pngs) in zip(images, frame_pool().map(graded, images), strict=True):
+        if summary["status"] == "unreadable":
+            unreadable = True
+            typer.echo(f"interblink: {summary['reason']}", err=True)
+        saved = _save(pngs, out, Path(file).stem) if out else {}
         if as_json:
-            result = {"file": file, **grading.summary(), "roi": None, "map": None, **saved, "model": identity}
+            result = {"file": file, **summary, "roi": None, "map": None, **saved, "model": identity}
             typer.echo(json.dumps(result))
-        elif grading.status != "unreadable":
-            typer.echo(f"{file}: {_sentence(grading.summary(), saved.get('map'))}")
+        elif summary["status"] != "unreadable":
+            typer.echo(f"{file}: {_sentence(summary, saved.get('map'))}")
     if not as_json:
         typer.echo(f"Model: {model_in_words(identity, instrument)}")
     raise typer.Exit(unreadable)
 
 
-def _save(film_map: "FilmMap", instrument: str, out: Path, stem: str) -> dict[str, str]:
+def _save(pngs: dict[str, bytes], out: Path, stem: str) -> dict[str, str]:
     """Writes over nothing: a name that is taken gets a number."""
-    from calibration.pictures import png_bytes
-
-    pictures = {"roi": film_map.region_picture(), "map": film_map.picture(SCALES[instrument])}
     name, copies = stem[:100], 1
-    while any((out / f"{name}-{kind}.png").exists() for kind in pictures):
+    while any((out / f"{name}-{kind}.png").exists() for kind in pngs):
         copies += 1
         name = f"{stem[:100]}-{copies}"
-    paths = {kind: out / f"{name}-{kind}.png" for kind in pictures}
-    for kind, picture in pictures.items():
-        paths[kind].write_bytes(png_bytes(picture))
+    paths = {kind: out / f"{name}-{kind}.png" for kind in pngs}
+    for kind, png in pngs.items():
+        paths[kind].write_bytes(png)
     return {kind: str(path) for kind, path in paths.items()}
 
 

@@ -10,15 +10,14 @@ from dataclasses import dataclass
 from threading import Event
 from typing import TypeVar
 
-import cv2
-
 from analysis.following import FilmFollower
 from analysis.grading import find_film, grade_film, warm_up
 from analysis.model import model_from_bytes
+from analysis.threads import frame_pool
 from calibration.pictures import decode_picture
 from calibration.profile import profile_from_bytes
 from station.exams.film import clip_at
-from station.exams.jobs import JOBS_AHEAD, MOST_AT_ONCE, Job, Method, Outcome, Question, failed_outcome
+from station.exams.jobs import JOBS_AHEAD, Job, Method, Outcome, Question, failed_outcome
 from station.exams.measurement import Filmed, Mapped, Step, Values
 from station.exams.measurements import FRAME_STEPS, clip_steps
 
@@ -51,7 +50,7 @@ class DirectAnalyser:
         self._all_followed = Event()
         self._all_followed.set()
         self._pools = {
-            "picture": ThreadPoolExecutor(min(max(cv2.getNumThreads(), 1), MOST_AT_ONCE)),
+            "picture": frame_pool(),
             "clip": ThreadPoolExecutor(1),  # as slow as several frames, which must not wait for it
         }
         warm_up(self.model)

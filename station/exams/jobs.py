@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
+from analysis.settings import MOST_AT_ONCE
 from calibration.errors import InputError
 from calibration.source_facts import SourceFacts
 from station.exams.records import Calibrated, ClipRecord, FrameRecord, Test, which_test
@@ -13,7 +14,6 @@ from station.exams.stored import StoredExam
 Role = Literal["picture", "clip"]
 Files = dict[str, tuple[str, bytes]]  # role to a name inside the exam and its content
 
-MOST_AT_ONCE = 4  # pictures being analysed; more threads would only wait for the interpreter's lock
 JOBS_AHEAD = MOST_AT_ONCE + 2  # so that the next is at hand when one is done
 
 

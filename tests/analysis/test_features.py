@@ -6,11 +6,12 @@ from hypothesis.extra.numpy import arrays
 from scipy import ndimage
 
 from analysis.features.bands import BAND_FEATURES, LEAST_ENERGY, OPPONENTS, band_features
-from analysis.features.windows import POOLS, window_features
+from analysis.features.windows import POOLS, usable_windows, window_features
 from analysis.film_map import FilmMap, Placement
 from analysis.regions.region import Region
-from analysis.settings import DEFAULTS
+from analysis.settings import Settings
 
+CLOSE = Settings(stride_px=8)
 EVERY_WINDOW = np.ones((12, 12), bool)
 
 
@@ -52,16 +53,42 @@ def test_a_band_energy_equals_its_definition():
     weights = blocks(inner, 4)
     energies = blocks((fine - middle) ** 2 * inner, 4) / np.maximum(weights, 1e-9)
     expected = [[weighted_mean(energies, weights, y, x, 4 / 12**0.5) for x in range(6)] for y in range(6)]
-    found = band_features(contrast.transpose(2, 0, 1), usable, np.zeros((6, 6), np.float32), DEFAULTS)[
+    found = band_features(contrast.transpose(2, 0, 1), usable, np.zeros((6, 6), np.float32), CLOSE)[
         "window energy red_green3"
     ]
     assert found == pytest.approx(np.log(np.array(expected) + LEAST_ENERGY) / 2, abs=2e-3)
 
 
+def test_windows_twice_as_far_apart_have_the_same_features():
+    picture = np.tile(mottled(), (2, 2, 1))
+    close, apart = (
+        window_features(
+            region_of(picture), POOLS["robust"], np.ones((192 // stride,) * 2, bool), Settings(32, stride)
+        )
+        for stride in (8, 16)
+    )
+    between = close.reshape(12, 2, 12, 2, -1).mean(axis=(1, 3)).reshape(apart.shape)
+    assert np.abs(apart - between).mean() < 0.025
+
+
+def test_a_trimmed_film_lies_in_the_same_place_and_has_the_same_features():
+    mask = np.zeros((192, 192), bool)
+    mask[70:150, 40:120] = True
+    whole = region_of(np.tile(mottled(), (2, 2, 1)), mask)
+    trimmed = whole.trimmed
+    assert trimmed.mask.size < mask.size / 2
+    assert (trimmed.placement.to_input(trimmed.usable.view(np.uint8)) == whole.usable).all()
+    names = [name for name in BAND_FEATURES if "roundness" not in name]  # which needs a spot
+    before, after = (
+        window_features(one, names, usable_windows(one, CLOSE), CLOSE) for one in (whole, trimmed)
+    )
+    assert np.abs(after - before).mean() < 0.015
+
+
 def test_stripes_are_coherent_and_mottling_is_not():
     stripes = np.repeat((128 + 8 * np.sin(np.indices((96, 96)).sum(axis=0) / 2))[..., None], 3, axis=2)
     lined, random = (
-        window_features(region_of(picture), ["surround coherence 2"], EVERY_WINDOW, DEFAULTS).mean()
+        window_features(region_of(picture), ["surround coherence 2"], EVERY_WINDOW, CLOSE).mean()
         for picture in (stripes.astype(np.uint8), mottled())
     )
     assert lined > 0.9
@@ -73,7 +100,7 @@ def test_stripes_are_coherent_and_mottling_is_not():
 def test_exposure_and_tint_leave_energies_alone(gains):
     names = [name for name in BAND_FEATURES if name.startswith("surround energy")]
     before, after = (
-        window_features(region_of(picture), names, EVERY_WINDOW, DEFAULTS)
+        window_features(region_of(picture), names, EVERY_WINDOW, CLOSE)
         for picture in (mottled(), np.rint(mottled() * gains).astype(np.uint8))
     )
     assert after == pytest.approx(before, abs=0.06)
@@ -88,7 +115,7 @@ def test_a_thicker_patch_is_brighter_and_the_lamps_shading_is_not():
             region_of(np.dstack([light] * 3).astype(np.uint8)),
             ["window level light"],
             np.ones((24, 24), bool),
-            DEFAULTS,
+            CLOSE,
         ).reshape(24, 24)
         for light in (lamp, lamp * patch)
     )
@@ -102,7 +129,7 @@ def test_what_lies_off_the_film_changes_no_feature():
     other = mottled()
     other[:, 72:] = 0
     before, after = (
-        window_features(region_of(picture, mask), POOLS["robust"], mask[::8, ::8], DEFAULTS)
+        window_features(region_of(picture, mask), POOLS["robust"], mask[::8, ::8], CLOSE)
         for picture in (mottled(), other)
     )
     assert (before == after).all()
@@ -112,9 +139,9 @@ def test_a_feature_does_not_depend_on_which_others_are_asked_for():
     names = POOLS["paper"]
     assert len(names) == 588
     wanted = np.eye(12, dtype=bool)
-    everything = window_features(region_of(mottled()), names, wanted, DEFAULTS)
+    everything = window_features(region_of(mottled()), names, wanted, CLOSE)
     columns = [587, 3, 200, 21]
-    few = window_features(region_of(mottled()), [names[column] for column in columns], wanted, DEFAULTS)
+    few = window_features(region_of(mottled()), [names[column] for column in columns], wanted, CLOSE)
     assert few == pytest.approx(everything[:, columns], abs=2e-3)
 
 

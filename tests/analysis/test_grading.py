@@ -64,6 +64,17 @@ def test_a_mixed_film_is_mapped_where_its_classes_lie():
         assert (film.labels == number)[film.region & (truth == number)].mean() > 0.5
 
 
+@pytest.mark.parametrize("seed", [39, 45])
+def test_fringes_beyond_a_bold_front_are_mapped_and_named(seed):
+    eye = draw_still("tearscope", ["wave", "colour_fringe"], np.random.default_rng(seed), (640, 480))
+    grading = grade_frame(eye.image, starter("tearscope"))
+    film = grading.film_map
+    truth = film.placement.from_input(eye.labels, film.labels.shape)
+    assert "colour_fringe" in grading.verdict.patches
+    assert (truth[film.region] > 0).mean() > 0.97
+    assert (truth[film.labels == 5] == 5).mean() > 0.5
+
+
 @pytest.mark.parametrize("instrument", SCALES)
 @pytest.mark.parametrize(
     "change",
