@@ -1,6 +1,6 @@
 """Telling a break from all else that hides a pattern.
 
-A break stays where it is and does not heal, unlike debris or noise. Lids and lashes come in from the rim.
+A break is new, stays where it is and does not heal, unlike debris. Lids and lashes come in from the rim.
 """
 
 from dataclasses import dataclass
@@ -10,24 +10,28 @@ import numpy as np
 
 from analysis.break_up.wear import Wear, grown
 
-BROKEN, WORN = 0.29, 0.19  # the share of the lines' strength that is lost in a break, and around it
+BROKEN, WORN = 0.3, 0.14  # the share of the lines' strength that is newly lost in a break, and around it
 SPREADS = 5.0  # and this many times the scatter of that share over the pattern
-LEAST_CELLS, LEAST_WORN_CELLS = 5, 13  # about five make a square of the spacing
+EARLIER_S = (1.5, 4.5)  # a loss is new against this span before it
+GAINED = 0.05  # lines that were stronger then than at first, by more than this, owed it to chance
+# A patch's mass is its new loss, added up over its cells. About five make a square of the spacing.
+LEAST_MASS, DUSTY_MASS = 3.5, 5.0  # the second beside a speck
+DEEPEST, SPECKED_TRUST = 0.6, 0.15  # a speck is small, but can lose the lines many times over
+OVER_DEBRIS, TRAIL_CELLS = 0.75, 5  # of the mass of anything that came and went this near
 LASTS_S = 1.0
-LASTS_AT_END_S = 0.3  # people blink soon after a break
+LASTS_AT_END_S = 0.2  # people blink soon after a break
 STAYS = 0.75  # the share of all later frames in which it must still show
-TRAIL_S, TRAIL_CELLS = 1.0, 4
-DUSTY_S, DUSTY_CELLS, DUSTY_WORN_CELLS = 3.0, 1, 32  # near the path of a speck, a break must be wider
+HEALED = 0.65  # of its greatest loss, at the end
 SMOOTH_S = 0.25
-COVER_S, SPECK_S = 0.2, 0.6  # before and after, a place that either hid is not judged
-ONSET_S = 2.5  # a break is traced back no further
-SLOW_START = 0.15  # bent lines lose strength with the square of the bend, so a straight fit begins late
+COVER_S, SPECK_S = 0.2, 0.6  # before and after, a place that either hid is not trusted
+ONSET_S, AFTER_S = 3.0, 0.3  # a break's course is fitted from this long before it is plain, until after
+WIDENING = np.array([0, 0.05, 0.15])  # once a break has formed, it grows at one of these shares of its rate
+SLOW_START = 0.1  # bent lines lose strength with the square of the bend, so a straight fit begins late
 
 
 @dataclass(frozen=True)
 class Break:
     onset_s: float
-    found: int  # the frame in which it was plain
     cells: np.ndarray  # bool
 
 
@@ -46,43 +50,48 @@ def find_breaks(
         return ndimage.maximum_filter1d(np.array(hidden), 2 * frames_in(span_s) + 1, axis=0, mode="nearest")
 
     raw = np.array([one.loss for one in wears])
-    loss = ndimage.uniform_filter1d(raw, int(SMOOTH_S * rate) | 1, axis=0)
-    limits = np.maximum(BROKEN, SPREADS * np.array([one.scatter for one in wears], np.float32))
-    lost, worn = loss > limits[:, None, None], loss > WORN
-    lasts = frames_in(LASTS_S) + 1
-    lasting = ndimage.minimum_filter1d(worn, lasts, axis=0, origin=-(lasts // 2), mode="nearest")
-    later = np.cumsum(worn[::-1], axis=0, dtype=np.int16)[::-1]
-    lasting &= judged & (later >= STAYS * np.arange(len(wears), 0, -1)[:, None, None])
-    hidden = near([one.cover for one in wears], COVER_S) | near([one.specks for one in wears], SPECK_S)
-    dusty = near([grown(one.specks, DUSTY_CELLS) for one in wears], DUSTY_S)
+    loss = ndimage.uniform_filter1d(raw, int(SMOOTH_S * rate) | 1, axis=0, mode="nearest")
+    hidden, specked = (
+        near([one.cover for one in wears], COVER_S),
+        near([one.specks for one in wears], SPECK_S),
+    )
+    masses = 25 * ndimage.uniform_filter(np.minimum(loss, DEEPEST) * (judged & ~hidden), (1, 5, 5))
+    gone = (np.maximum.accumulate(masses) - masses) * ~hidden
+
+    def is_break(patch: np.ndarray, new: np.ndarray, frame: int) -> bool:
+        mass = np.minimum(new[patch], DEEPEST) @ np.where(specked[frame, patch], SPECKED_TRUST, 1)
+        least = DUSTY_MASS if specked[frame, grown(patch, 1)].any() else LEAST_MASS
+        sooner, last = np.split(loss[frame:, patch].mean(axis=1), [-frames_in(LASTS_S)])
+        debris = gone[frame, grown(patch, TRAIL_CELLS)].max()
+        return mass >= max(least, OVER_DEBRIS * debris) and last.mean() >= HEALED * sooner.max(initial=0)
+
     first, broke_in = None, np.full(judged.shape, -1)
-    for frame in np.flatnonzero((lost & lasting)[: -frames_in(LASTS_AT_END_S)].any(axis=(1, 2))):
+    for frame in range(len(wears) - frames_in(LASTS_AT_END_S)):
+        latest, earliest = (max(frame - frames_in(span_s), 0) for span_s in EARLIER_S)
+        before = np.median(loss[earliest : latest + 1 : frames_in(SMOOTH_S)], axis=0).clip(-GAINED)
+        new = loss[frame] - before
         # A break that has spread to the rim looks like a cover, but is known by then.
-        cells = lasting[frame] & (~hidden[frame] | grown(broke_in >= 0, 1))
-        count, labels = cv2.connectedComponents(cells.astype(np.uint8))
-        cores = np.bincount(labels[cells & lost[frame]], minlength=count)
-        least = np.where(
-            np.bincount(labels[dusty[frame]], minlength=count), DUSTY_WORN_CELLS, LEAST_WORN_CELLS
-        )
-        cores[(cores < LEAST_CELLS) | (np.bincount(labels.ravel()) < least)] = 0
-        healed = lost[max(frame - frames_in(TRAIL_S), 0) : frame + 1].any(axis=0) & ~worn[frame] & judged
-        for label in np.flatnonzero(cores):  # debris leaves a trail of lines that have come right again
-            cores[label] *= (healed & grown(labels == label, TRAIL_CELLS)).sum() < cores[label]
-        broke_in[(cores > 0)[labels] & lost[frame] & (broke_in < 0)] = frame
-        if first is None and cores.any():
-            patch = labels == cores.argmax()
-            first = Break(
-                _onset_s(raw[: frame + 2, patch].mean(axis=1), times_s[: frame + 2]), int(frame), patch
-            )
+        in_view = judged & (~hidden[frame] | grown(broke_in >= 0, 1))
+        lost = in_view & (broke_in < 0) & (new > max(BROKEN, SPREADS * wears[frame].scatter))
+        if not lost.any():
+            continue
+        worn = loss[frame:] > before + WORN
+        lasting = in_view & worn[: frames_in(LASTS_S) + 1].all(axis=0) & (worn.mean(axis=0) >= STAYS)
+        _, labels = cv2.connectedComponents(lasting.view(np.uint8))
+        for patch in (labels == label for label in np.unique(labels[lasting & lost])):
+            if is_break(patch, new, frame):
+                broke_in[patch & lost] = frame
+                span = np.s_[max(frame - frames_in(ONSET_S), 0) : frame + frames_in(AFTER_S) + 1]
+                first = first or Break(_onset_s(raw[span, patch] @ new[patch], times_s[span]), patch)
     return first, broke_in
 
 
 def _onset_s(loss: np.ndarray, times_s: np.ndarray) -> float:
-    """The corner of the best fit of a level line and then a rising one."""
-    recent = times_s >= times_s[-1] - ONSET_S
-    loss, times_s = loss[recent] - loss[recent].mean(), times_s[recent]
-    rises = np.maximum(times_s - times_s[:-1, None], 0)
-    rises -= rises.mean(axis=1, keepdims=True)
-    corner = int(np.argmax(rises @ loss / np.linalg.norm(rises, axis=1)))
-    half_step_s = (times_s[corner + 1] - times_s[corner]) / 2
-    return float(times_s[corner] + half_step_s - SLOW_START * (times_s[-2] - times_s[corner]))
+    """The first corner of the best fit of a level line, a rising one, and one that rises less."""
+    rises = np.maximum(times_s - times_s[:, None], 0)
+    starts, ends = np.triu_indices(len(times_s), 1)
+    shapes = rises[starts] - (1 - WIDENING)[:, None, None] * rises[ends]
+    shapes -= shapes.mean(axis=2, keepdims=True)
+    best = (shapes @ loss / np.linalg.norm(shapes, axis=2)).max(axis=0).argmax()
+    start_s, next_s, end_s = times_s[[starts[best], starts[best] + 1, ends[best]]]
+    return float((start_s + next_s) / 2 - SLOW_START * (end_s - next_s))

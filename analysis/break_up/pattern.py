@@ -15,6 +15,7 @@ PURE, FAIRLY_PURE = 0.47, 0.28  # how like itself the picture is one spacing awa
 LEAST_STRENGTH = 0.35
 FAINTEST = 0.8  # grey levels, root mean square
 LEAST_AREA = 16.0  # in squares of the lines' spacing
+NEARLY_PURE_WORTH = 1 / 3  # a wide grid of dots is still a pattern
 LEAST_CROSSING = 0.2  # 0 if all lines are parallel, as lashes are; 1 for whole rings or a grid
 CELL_PX = 8
 
@@ -136,7 +137,11 @@ def find_pattern(grey: np.ndarray) -> Pattern | None:
         spacing[better] = TILE_PX / scale / lines.cycles[at][better]
         scale /= LEVEL_STEP
     count, labels = cv2.connectedComponents((purity > FAIRLY_PURE).astype(np.uint8), connectivity=4)
-    areas = np.bincount(labels.ravel(), ((cell_px / spacing) ** 2 * (purity > PURE)).ravel(), count)
+    pure, nearly = (
+        np.bincount(labels.ravel(), ((cell_px / spacing) ** 2 * (purity > least)).ravel(), count)
+        for least in (PURE, (PURE + FAIRLY_PURE) / 2)
+    )
+    areas = np.maximum(pure, NEARLY_PURE_WORTH * nearly)
     for label in np.argsort(-areas):
         inside = labels == label
         if label and areas[label] >= LEAST_AREA and 1 - abs(heading[inside].mean()) >= LEAST_CROSSING:

@@ -7,7 +7,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from analysis.break_up.breaks import LEAST_CELLS, find_breaks
+from analysis.break_up.breaks import find_breaks
 from analysis.break_up.following import CELL_PX, SPACING_PX, Follower
 from analysis.break_up.pattern import Pattern, find_pattern
 from analysis.break_up.wear import Gauge, Wear
@@ -20,6 +20,7 @@ SHORTEST_S = 0.8
 LEAST_WATCHED_CELLS = 80
 MOST_SCATTER = 0.09  # above this a break could pass unseen
 RINGS, SECTORS = 3, 8
+SECTOR_CELLS = 3  # that must break, for a sector to
 SEEN_SHARE = 0.25  # of a sector, for it to count as watched
 
 NO_PATTERN = "No grid or rings can be seen. Fit the insert, and focus on its mirror image."
@@ -104,7 +105,7 @@ def search_for_break(frames: Frames, times_s: Sequence[float]) -> Search:
         if (first.cells & sector).any():
             return time_s
         found = np.sort(broke_in[sector & (broke_in >= 0)])
-        return max(float(seen_s[found[LEAST_CELLS // 2]]), time_s) if len(found) > LEAST_CELLS // 2 else None
+        return max(float(seen_s[found[SECTOR_CELLS - 1]]), time_s) if len(found) >= SECTOR_CELLS else None
 
     return Search(
         whole,

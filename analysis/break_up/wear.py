@@ -12,6 +12,8 @@ DISTURBED, GONE = 0.2, 0.4  # shares of the lines' strength
 ABOVE_NEIGHBOURS = 1.1
 FOREIGN = 1.4  # times the lines' own greatest contrast, which bending or fading cannot raise
 NOISE_LEVELS = 2.0
+FIRST_FOREIGN = 1.3  # times the contrast around it: a speck in the first picture, which may drift off
+EDGE_CELLS = 14  # as large as this it is the pupil's edge, or a row of lamps
 RELIT, DARKENED, SHADED = (
     2.5,
     0.6,
@@ -72,6 +74,8 @@ class Gauge:
         neighbours = ndimage.median_filter(first.lines, 5)
         self._strength = np.minimum(first.lines, ABOVE_NEIGHBOURS * neighbours).clip(1e-3)
         self._peak = cv2.dilate(first.peak, np.ones((3, 3)))
+        self._specked = first.peak > FIRST_FOREIGN * ndimage.median_filter(self._peak, 9) + NOISE_LEVELS
+        self._specked &= ~_touching(self._specked, self._specked, EDGE_CELLS)
         self.judged = watched & ~self._rim
         self._trust = np.where(grown(self._upper_rim, LASH_CELLS), LASH_TRUST, 1).astype(np.float32)
 
@@ -99,6 +103,7 @@ class Gauge:
         )  # skin may be as bright as the pattern
         cover |= _touching(disturbed & (relit > DARKENED), self._rim & gone)
         specks = (relit > RELIT) | (now.peak > FOREIGN * max(*usual, lit) * self._peak + NOISE_LEVELS)
+        specks |= self._specked
         cover, specks = grown(cover, COVER_CELLS), grown(specks & watched, SPECK_CELLS)
         if not (clear := loss[self.judged & ~cover & ~specks]).size:
             return None

@@ -2,6 +2,7 @@
 
 import _winapi
 import sys
+import time
 from types import SimpleNamespace
 
 del _winapi.CopyFile2  # a stub that aborts; without it, shutil copies by itself
@@ -10,3 +11,7 @@ del _winapi.CopyFile2  # a stub that aborts; without it, shutil copies by itself
 sys.modules["cv2_enumerate_cameras._windows_backend"] = SimpleNamespace(
     MSMF_enumerate_cameras=list, DSHOW_enumerate_cameras=list
 )
+
+# Windows's clock ticks 64 times a second and Wine's runs smoothly, so Dask waits for ever for a tick.
+_smooth_time = time.time
+time.time = lambda: _smooth_time() * 64 // 1 / 64
