@@ -17,7 +17,7 @@ from capture.simulator.staring import StaringSource
 from capture.sources import open_recording
 from capture.video import write_video
 
-FIRST_SEED = 5000  # the search was tuned on seeds under 1000
+FIRST_SEED = 10_000  # the search was tuned on lower ones
 WITHIN_S = 0.5
 CRF = 23  # x264's default
 

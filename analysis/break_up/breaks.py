@@ -8,20 +8,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from analysis.break_up.wear import Wear, grown
+from analysis.break_up.wear import Gauge, Wear, grown
 
-BROKEN, WORN = 0.3, 0.14  # the share of the lines' strength that is newly lost in a break, and around it
+BROKEN, WORN = 0.27, 0.14  # the share of the lines' strength that is newly lost in a break, and around it
 SPREADS = 5.0  # and this many times the scatter of that share over the pattern
 EARLIER_S = (1.5, 4.5)  # a loss is new against this span before it
 GAINED = 0.05  # lines that were stronger then than at first, by more than this, owed it to chance
 # A patch's mass is its new loss, added up over its cells. About five make a square of the spacing.
-LEAST_MASS, DUSTY_MASS = 3.5, 5.0  # the second beside a speck
-DEEPEST, SPECKED_TRUST = 0.6, 0.15  # a speck is small, but can lose the lines many times over
+LEAST_MASS, DUSTY_MASS = 2.9, 5.0  # the second beside a speck
+EARLY_S, EARLY_MASS = 3.0, 1.7  # times more at first, when debris also leaves a mark where it lay
+DEEPEST, SPECKED_TRUST = 0.6, 0.22  # a speck is small, but can lose the lines many times over
 OVER_DEBRIS, TRAIL_CELLS = 0.75, 5  # of the mass of anything that came and went this near
 LASTS_S = 1.0
-LASTS_AT_END_S = 0.2  # people blink soon after a break
-STAYS = 0.75  # the share of all later frames in which it must still show
-HEALED = 0.65  # of its greatest loss, at the end
+LASTS_AT_END_S = 0.3  # people blink soon after a break
+STAYS = 0.9  # the share of all later frames in which it must still show
+HEALED = 0.7  # of its greatest loss so far
 SMOOTH_S = 0.25
 COVER_S, SPECK_S = 0.2, 0.6  # before and after, a place that either hid is not trusted
 ONSET_S, AFTER_S = 3.0, 0.3  # a break's course is fitted from this long before it is plain, until after
@@ -35,13 +36,11 @@ class Break:
     cells: np.ndarray  # bool
 
 
-def find_breaks(
-    wears: list[Wear], times_s: np.ndarray, judged: np.ndarray
-) -> tuple[Break | None, np.ndarray]:
+def find_breaks(wears: list[Wear], times_s: np.ndarray, gauge: Gauge) -> tuple[Break | None, np.ndarray]:
     """The first break, and for each cell the frame in which it broke, or -1."""
     from scipy import ndimage  # late, as the window imports this module
 
-    rate = (len(times_s) - 1) / (times_s[-1] - times_s[0])
+    rate, judged = (len(times_s) - 1) / (times_s[-1] - times_s[0]), gauge.judged
 
     def frames_in(span_s: float) -> int:
         return max(round(span_s * rate), 1)
@@ -55,15 +54,17 @@ def find_breaks(
         near([one.cover for one in wears], COVER_S),
         near([one.specks for one in wears], SPECK_S),
     )
+    specked[: frames_in(EARLIER_S[1])] |= gauge.first_specks
     masses = 25 * ndimage.uniform_filter(np.minimum(loss, DEEPEST) * (judged & ~hidden), (1, 5, 5))
     gone = (np.maximum.accumulate(masses) - masses) * ~hidden
 
     def is_break(patch: np.ndarray, new: np.ndarray, frame: int) -> bool:
         mass = np.minimum(new[patch], DEEPEST) @ np.where(specked[frame, patch], SPECKED_TRUST, 1)
         least = DUSTY_MASS if specked[frame, grown(patch, 1)].any() else LEAST_MASS
-        sooner, last = np.split(loss[frame:, patch].mean(axis=1), [-frames_in(LASTS_S)])
-        debris = gone[frame, grown(patch, TRAIL_CELLS)].max()
-        return mass >= max(least, OVER_DEBRIS * debris) and last.mean() >= HEALED * sooner.max(initial=0)
+        least *= EARLY_MASS if times_s[frame] - times_s[0] < EARLY_S else 1
+        course = np.minimum(loss[frame:, patch], DEEPEST).mean(axis=1)
+        lasts = np.mean(course >= HEALED * np.maximum.accumulate(course)) >= STAYS
+        return lasts and mass >= max(least, OVER_DEBRIS * gone[frame, grown(patch, TRAIL_CELLS)].max())
 
     first, broke_in = None, np.full(judged.shape, -1)
     for frame in range(len(wears) - frames_in(LASTS_AT_END_S)):
@@ -87,11 +88,17 @@ def find_breaks(
 
 
 def _onset_s(loss: np.ndarray, times_s: np.ndarray) -> float:
-    """The first corner of the best fit of a level line, a rising one, and one that rises less."""
+    """The first corner of the best fit of a drifting line, a rising one, and one that rises less."""
+
+    def units(courses: np.ndarray) -> np.ndarray:
+        courses = courses - courses.mean(axis=-1, keepdims=True)
+        return courses / (np.linalg.norm(courses, axis=-1, keepdims=True) + 1e-9)
+
     rises = np.maximum(times_s - times_s[:, None], 0)
     starts, ends = np.triu_indices(len(times_s), 1)
+    drifts = units(times_s - rises[starts])
     shapes = rises[starts] - (1 - WIDENING)[:, None, None] * rises[ends]
-    shapes -= shapes.mean(axis=2, keepdims=True)
-    best = (shapes @ loss / np.linalg.norm(shapes, axis=2)).max(axis=0).argmax()
+    shapes = units(shapes - (shapes * drifts).sum(axis=2, keepdims=True) * drifts)
+    best = ((shapes @ loss).max(axis=0).clip(0) ** 2 + (drifts @ loss) ** 2).argmax()
     start_s, next_s, end_s = times_s[[starts[best], starts[best] + 1, ends[best]]]
     return float((start_s + next_s) / 2 - SLOW_START * (end_s - next_s))

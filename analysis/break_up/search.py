@@ -85,7 +85,7 @@ def search_for_break(frames: Frames, times_s: Sequence[float]) -> Search:
     seen_s = times[[index for index, _, _ in seen]]
     lost = times[-1] - seen_s[-1] > LONGEST_GAP_S
     watched_to_s = float(seen_s[-1] if lost else times[-1])
-    first, broke_in = find_breaks([wear for _, _, wear in seen], seen_s, gauge.judged)
+    first, broke_in = find_breaks([wear for _, _, wear in seen], seen_s, gauge)
     sectors = _sectors(gauge)
     in_view = [
         [bool(gauge.judged[one].sum() >= max(SEEN_SHARE * one.sum(), 1)) for one in ring] for ring in sectors

@@ -24,6 +24,7 @@ LEAST_IN_VIEW = 0.4
 ZONES = 3
 RIM_CELLS, COVER_CELLS, SPECK_CELLS = 2, 3, 2
 LID_CELLS = 20
+WIDEST_BREAK_CELLS, RIM_SHARE, DEEP_CELLS = 150, 0.3, 3
 LASH_CELLS, LASH_TRUST = 5, 0.6  # this far below the upper rim, a loss counts for only this share
 UPPER_SLOPE = 0.45  # the upper lid and its lashes reach the rim above a line this steep from the middle
 STEADYING = 25.0  # squared grey levels: a picture more even than this tells only its exposure
@@ -74,10 +75,11 @@ class Gauge:
         neighbours = ndimage.median_filter(first.lines, 5)
         self._strength = np.minimum(first.lines, ABOVE_NEIGHBOURS * neighbours).clip(1e-3)
         self._peak = cv2.dilate(first.peak, np.ones((3, 3)))
-        self._specked = first.peak > FIRST_FOREIGN * ndimage.median_filter(self._peak, 9) + NOISE_LEVELS
-        self._specked &= ~_touching(self._specked, self._specked, EDGE_CELLS)
+        bold = first.peak > FIRST_FOREIGN * ndimage.median_filter(self._peak, 9) + NOISE_LEVELS
+        self.first_specks = grown(watched & bold & ~_touching(bold, bold, EDGE_CELLS), SPECK_CELLS)
         self.judged = watched & ~self._rim
-        self._trust = np.where(grown(self._upper_rim, LASH_CELLS), LASH_TRUST, 1).astype(np.float32)
+        self._lashes = grown(self._upper_rim, LASH_CELLS)
+        self._trust = np.where(self._lashes, LASH_TRUST, 1).astype(np.float32)
 
     def wear(self, now: Cells) -> Wear | None:
         """None if too little of the pattern can be judged."""
@@ -102,10 +104,19 @@ class Gauge:
             disturbed, self._upper_rim & gone, LID_CELLS
         )  # skin may be as bright as the pattern
         cover |= _touching(disturbed & (relit > DARKENED), self._rim & gone)
+        cover &= ~self._begun_inside(cover, gone)
         specks = (relit > RELIT) | (now.peak > FOREIGN * max(*usual, lit) * self._peak + NOISE_LEVELS)
-        specks |= self._specked
         cover, specks = grown(cover, COVER_CELLS), grown(specks & watched, SPECK_CELLS)
         if not (clear := loss[self.judged & ~cover & ~specks]).size:
             return None
         scatter = 1.48 * float(np.median(np.abs(clear - np.median(clear))))
         return Wear(loss * self._trust, cover, specks, scatter)
+
+    def _begun_inside(self, cover: np.ndarray, gone: np.ndarray) -> np.ndarray:
+        """Parts of a cover that are round and only touch the rim. A lid or shadow lies along it."""
+        count, labels = cv2.connectedComponents(cover.view(np.uint8))
+        area, at_rim, deep = (
+            np.bincount(labels[part & self._watched], minlength=count)
+            for part in (cover, self._rim, gone & ~self._lashes)
+        )
+        return ((area < WIDEST_BREAK_CELLS) & (at_rim < RIM_SHARE * area) & (deep >= DEEP_CELLS))[labels]

@@ -79,6 +79,12 @@ def test_a_break_just_before_the_blink_and_one_high_up_are_found():
     )
 
 
+def test_a_small_break_and_a_dry_patch_that_touches_the_rim_are_found():
+    small = searched(lambda t: rings(bend=0.5 * (t >= 4) * spot(120, 150, 7)))
+    dry = searched(lambda t: 40 + (rings() - 40) * (1 - (t >= 3) * spot(160, 197, 17)))
+    assert (small.time_s, dry.time_s) == pytest.approx((4, 3), abs=0.2)
+
+
 def lashes(tips_y):
     return 1 - 0.8 * (np.cos(ACROSS * 0.9 + 3 * np.sin(ACROSS / 7)) > 0.2) * (
         tips_y + 8 * np.sin(ACROSS) > DOWN
@@ -95,6 +101,7 @@ NO_BREAKS = {
     "a rising lower lid": lambda t: np.where(225 - 8 * t < DOWN, 200, rings()),
     "a drifting bubble": lambda t: rings(bend=0.5 * spot(130, 200 - 32 * t, 7)),
     "a speck that stops": lambda t: rings() + 120 * spot(190, 180 - 20 * min(t, 2), 4),
+    "a speck that was there at first": lambda t: rings() + 150 * spot(189, 140 - 6 * t, 4),
     "a flaw that heals": lambda t: rings(bend=0.5 * (2 < t < 2.6) * spot(205, 140, 13)),
     "a widening pupil": lambda t: rings() + 90 * (np.hypot(ACROSS - 165, DOWN - 118) > 40 + t),
 }
