@@ -12,7 +12,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -23,6 +24,9 @@ from analysis.enhancing import enhanced
 from benchmarks.processes import Command, simulated_jpegs, write_frames
 from benchmarks.table import print_rows
 from calibration.pictures import decode_picture, jpeg_bytes
+from capture.frames import Frame
+from capture.simulator.source import SimulatedSource
+from capture.simulator.staring import StaringSource
 from station.exams.plan import ExamPlan, SourceChoice
 from station.exams.running import take_exam
 from station.exams.stored import open_exam
@@ -33,12 +37,20 @@ SIZE, FPS, LOOP = (1280, 1024), 30, 100
 OURS = [sys.executable, "-P", "-m", "station"]
 
 
-def numbered_jpegs() -> list[bytes]:
+def numbered_jpegs(frames: Iterable[Frame]) -> list[bytes]:
     """A corner's brightness is the frame's number, so that a dropped one can be seen."""
-    pictures = [decode_picture(jpeg) for jpeg in simulated_jpegs("tearscope", LOOP / FPS, FPS, size=SIZE)]
-    for number, picture in enumerate(pictures):
-        picture[:16, :16] = 20 + 2 * number
-    return [jpeg_bytes(picture) for picture in pictures]
+    jpegs = []
+    for number, frame in enumerate(frames):
+        frame.image[:16, :16] = 20 + 2 * (number % LOOP)
+        jpegs.append(jpeg_bytes(frame.image))
+    return jpegs
+
+
+def _dropped(exam: str) -> str:
+    film = open_exam(Path(exam)).film().at_width(SIZE[0] // 8)
+    numbers = [round((picture[0, 0].mean() - 20) / 2) for picture in film]
+    dropped = int((np.diff(numbers) % LOOP - 1).sum())
+    return f"{dropped} of {len(film) + dropped}"
 
 
 def _children_cpu_s() -> float:
@@ -64,15 +76,25 @@ def live(jpegs: list[bytes], work: Path, beside: list[str], seconds: int = 20) -
             memory_mb, summary = max(command.watch_memory()), command.summary()
             cores = (_children_cpu_s() - before_s) / seconds
         theirs = beside and run(beside, *record, "--headless", "--json", "--out", work / "theirs")[0]
-    film = open_exam(Path(summary["exam"])).film().at_width(SIZE[0] // 8)
-    numbers = [round((picture[0, 0].mean() - 20) / 2) for picture in film]
-    dropped = int((np.diff(numbers) % LOOP - 1).sum())
-    yield f"Live exam of {seconds} s: frames dropped", f"{dropped} of {len(film) + dropped}", "none"
+    yield f"Live exam of {seconds} s: frames dropped", _dropped(summary["exam"]), "none"
     yield "Live exam: cores in use, start-up included", f"{cores:.2f}", "under 2"
     yield "Live exam: memory of all processes", f"{memory_mb:.0f} MB", "under 1000 MB"
     disk = f"{_mb_a_minute(summary['exam'], seconds):.0f} MB"
     disk += f", beside {_mb_a_minute(json.loads(theirs)['exam'], seconds):.0f}" if theirs else ""
     yield "Live exam: disk a minute", disk, "a third more than 0.1.0"
+
+
+def live_break_up(work: Path, true_s: float = 4.0) -> Iterator[Row]:
+    """One stare, over and over, so that each is searched while the next is being filmed."""
+    source = StaringSource(seed=1, breaks_s=[true_s], fps=FPS, size=SIZE)
+    jpegs = numbered_jpegs(islice(source.read(), 2 * LOOP))
+    with MjpegServer(jpegs, FPS + 0.5) as camera:
+        record = ("record", camera.url, "--instrument", "tearscope", "--test", "break-up", "--duration", 25)
+        printed, clock_s, cpu_s = run(OURS, *record, "--headless", "--json", "--out", work / "break-up")
+    summary = json.loads(printed)
+    yield "Live break-up exam: frames dropped", _dropped(summary["exam"]), "none"
+    yield "Live break-up exam: cores in use", f"{cpu_s / clock_s:.2f}", "under 2"
+    yield "Live break-up exam: time suggested", f"{summary['break_up_s']} s", f"{true_s} s"
 
 
 def export(work: Path, beside: list[str], count: int = 400) -> Iterator[Row]:
@@ -136,9 +158,11 @@ def rows(video: Path | None, beside: list[str], only: str | None) -> Iterator[Ro
         os.environ["INTERBLINK_HOME"], work = scratch, Path(scratch)
         if only in (None, "export"):
             yield from export(work, beside)
-        jpegs = [] if only == "export" else numbered_jpegs()
+        eye = SimulatedSource("tearscope", seed=1, pattern="colour_fringe", fps=FPS, size=SIZE)
+        jpegs = [] if only == "export" else numbered_jpegs(islice(eye.read(), LOOP))
         if only in (None, "live"):
             yield from live(jpegs, work, beside)
+            yield from live_break_up(work)
         if only in (None, "play"):
             sources = {
                 "1280x1024": SourceChoice("recording", str(write_frames(work / "in", jpegs, 250)), FPS)

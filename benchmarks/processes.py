@@ -83,13 +83,18 @@ def descendants(parent: psutil.Process) -> list[psutil.Process]:
     return found
 
 
+def running(parent: psutil.Process, argument: str) -> psutil.Process | None:
+    """The last process under `parent` that was given this argument. Others may come and go meanwhile."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return next(
+            (one for one in reversed(parent.children(recursive=True)) if argument in one.cmdline()), None
+        )
+    return None
+
+
 def descendant(parent: psutil.Process, role: str) -> psutil.Process | None:
     """The `capture` or `analysis` process under a display."""
-    with contextlib.suppress(psutil.NoSuchProcess):
-        for process in reversed(parent.children(recursive=True)):
-            if process.cmdline()[-1:] == [f"station.live.{role}_process"]:
-                return process
-    return None
+    return running(parent, f"station.live.{role}_process")
 
 
 class Command:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product, starmap
+from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
@@ -164,7 +165,9 @@ def run_study(
     trials = list(product(plan.colours, plan.classifiers))
     # Processes, because a small fit is mostly Python. They are slow to start, so a few jobs go without.
     workers = min(cpu_count(), MOST_THREADS, 1 + len(trials) // 4)
-    answered = Parallel(workers, return_as="generator", max_nbytes=None)(starmap(job, trials))
+    # Nothing is written to this folder, but joblib fails on a name that is not ASCII, as a user's may be.
+    pool = Parallel(workers, return_as="generator", max_nbytes=None, temp_folder=Path.home().anchor)
+    answered = pool(starmap(job, trials))
     results = []
     for (features, answers), trial in zip(
         progress(answered, "Classifying", len(trials)), trials, strict=True

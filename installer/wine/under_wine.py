@@ -10,7 +10,18 @@ import station
 
 assert Path(station.__file__).is_relative_to(sys.prefix), "the installed copy is not the one under test"
 
-psutil._pswindows.Process.exe = lambda self: self.cmdline()[0]  # Wine lacks SystemProcessIdInformation
+_read_command_line = psutil._pswindows.cext.proc_cmdline
+
+
+def _command_line(pid, use_peb):
+    """Wine has no other way to read it than the one that fails while a process starts or ends."""
+    return _read_command_line(pid, use_peb=True) if use_peb else [""]
+
+
+psutil._pswindows.cext.proc_cmdline = _command_line
+psutil._pswindows.cext.proc_exe = lambda pid: psutil.Process(pid).cmdline()[
+    0
+]  # no SystemProcessIdInformation
 
 # Why a test may be skipped: it is about something that no Windows has, or meets a named fault of Wine.
 NOT_ON_WINDOWS = ("pseudo-terminal", "access lists", "limit another process", "Windows refuses to rename")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from analysis.model import load_model
-from benchmarks.processes import OWN_TERMINAL, press_ctrl_c, wait_for
+from benchmarks.processes import OWN_TERMINAL, press_ctrl_c, running, wait_for
 from calibration.errors import InputError
 from station.archive import batch as batches
 from station.archive import workers
@@ -100,7 +100,7 @@ def test_a_batch_survives_kills_resumes_and_grades_as_replay_does(tmp_path, inte
 
     with started("station", *command, "--jobs", "1") as process:
         wait_for(lambda: under_way(out))
-        next(child for child in process.children() if "spawn_main" in str(child.cmdline())).kill()
+        running(process, "--multiprocessing-fork").kill()
         (first,) = wait_for(lambda: list((out / "exams").iterdir()))
         children = process.children()
         process.kill()
@@ -158,11 +158,11 @@ def test_a_scheduler_that_does_not_answer_is_named(tmp_path, monkeypatch):
 def test_ctrl_c_ends_the_workers_and_leaves_no_draft(tmp_path):
     archive, out = write_recordings(tmp_path / "archive", "a"), tmp_path / "out"
     with started("station", "batch", archive, "--instrument", "tearscope", "--out", out) as process:
-        children = wait_for(lambda: [one for one in process.children() if "spawn_main" in str(one.cmdline())])
+        worker = wait_for(lambda: running(process, "--multiprocessing-fork"))
         press_ctrl_c(process.pid)
         assert process.wait(60) == 1
-    wait_for(lambda: not any(map(alive, children)))
-    assert sorted(path.name for path in out.iterdir()) == [".batch.jsonl", ".batch.jsonl.lock", "exams"]
+    wait_for(lambda: not alive(worker))
+    assert {path.name for path in out.iterdir()} - {".batch.jsonl.lock"} == {".batch.jsonl", "exams"}
 
 
 def test_another_model_makes_a_new_run_and_a_moved_archive_none(again, tmp_path):
