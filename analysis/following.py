@@ -125,7 +125,8 @@ class FilmFollower:
         """The affine map from a grid over the region to one over the eye. Cells are in working pixels."""
         zoom = region.placement.cell_px / self._cell_px
         shift = ((cell_px / 2 - np.array(region.centre)) * zoom + SIDE * SHRINK / 2) / eye_cell_px - 0.5
-        return np.c_[np.eye(2) * zoom * cell_px / eye_cell_px, shift]
+        scale = zoom * cell_px / eye_cell_px
+        return np.array([[scale, 0, shift[0]], [0, scale, shift[1]]])
 
     def _follow(self, seen: _Seen) -> None:
         last, self._last = self._last, seen

@@ -32,13 +32,11 @@ def _under_lashes(picture: np.ndarray, film: np.ndarray, lowest_row: int) -> np.
     darker = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, np.ones((3, 11), np.uint8))
     depth, green = reduce(cv2.min, cv2.split(darker)), cv2.extractChannel(smooth, 1)
 
-    def lines(part: tuple[slice, ...]) -> np.ndarray:
-        return depth[part].copy() / (green[part].copy() + np.float32(4))
-
-    below, above = np.s_[lowest_row::2, ::2], np.s_[:lowest_row, :]
-    usual = ranked(lines(below).compress(film[below].ravel()), 0.9)
+    below, above = np.s_[lowest_row::2, ::2], np.s_[:lowest_row]
+    places = np.flatnonzero(film[below].copy())
+    usual = ranked(depth[below].copy().take(places) / (green[below].copy().take(places) + np.float32(4)), 0.9)
     near = np.zeros_like(film[: lowest_row + 24])  # the two blurs below reach no lower
-    near[above] = lines(above) > max(0.06, 2.5 * usual)
+    near[above] = depth[above] > (green[above] + np.float32(4)) * np.float32(max(0.06, 2.5 * usual))
     crowded = cv2.blur(near.view(np.uint8) * 255, (25, 13)) > 12
     count, clumps = cv2.connectedComponents(crowded.view(np.uint8))
     above_film = ~from_first(film[: len(near)])

@@ -14,6 +14,7 @@ from analysis.regions.spot import Spot
 
 BLOCK_PX = 16  # a working picture's sides are multiples of this, so every grid over it fits exactly
 MARGIN_PX = 8  # round a trimmed film, for the windows that its rim is interpolated from
+HALVED_FROM = 3.6  # input pixels to each working one: halving is far quicker, and from here no softer
 MOST_OF_WHOLE = 0.9  # trimming less would not repay the copy
 
 
@@ -133,6 +134,9 @@ def working_picture(
 
     left, right, columns = span(box[0], box[2], width)
     top, bottom, rows = span(box[1], box[3], height)
-    factor = 2 ** max(int(np.ceil(np.log2(input_px_per_px / 1.2))), 0)
-    larger = cv2.resize(image[top:bottom, left:right], (columns * factor, rows * factor))
+    part, zoom = image[top:bottom, left:right], input_px_per_px
+    while zoom >= HALVED_FROM:
+        part, zoom = shrunk(part[: len(part) // 2 * 2, : part.shape[1] // 2 * 2], 2), zoom / 2
+    factor = 2 ** max(int(np.ceil(np.log2(zoom / 1.2))), 0)
+    larger = cv2.resize(part, (columns * factor, rows * factor))
     return shrunk(larger, factor), Placement(left, top, input_px_per_px, width, height)
