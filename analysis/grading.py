@@ -211,7 +211,7 @@ def warm_up(model: Model) -> None:
     np.empty(30 << 20, np.uint8)
     image = np.random.default_rng(0).integers(100, 110, (64, 64, 3), np.uint8)
     everywhere = np.ones((64, 64), bool)
-    region = Region(image, image, Placement(0, 0, 1, 64, 64), everywhere, everywhere)
+    region = Region(image, image, Placement(0, 0, 1, 64, 64), everywhere, everywhere[::2, ::2])
     features = window_features(region, model.features, usable_windows(region, model.settings), model.settings)
     opinions = model.windows.opinions(features)[0].reshape(*[64 // model.settings.stride_px] * 2, -1)
     map_film(region, model, opinions, opinions[..., 0], Verdict(model.classes[:1]), model.settings)

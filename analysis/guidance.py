@@ -29,7 +29,7 @@ class Guidance:
 
 
 def _centring(region: Region) -> Advice:
-    rows, columns = np.nonzero(region.landmarks[::4, ::4])
+    rows, columns = np.nonzero(region.landmarks[::2, ::2])
     place = region.placement
     right = (place.left + 4 * columns.mean() * place.cell_px) / place.width - 0.5
     down = (place.top + 4 * rows.mean() * place.cell_px) / place.height - 0.5

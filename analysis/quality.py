@@ -68,16 +68,15 @@ def _light_faults(pixels: np.ndarray) -> dict[str, float]:
 
 def _blur_px(region: Region) -> float:
     """The Gaussian blur that the sharpest edges show: a step's slope falls as 1 / hypot(blur, smoothing)."""
-    landmarks = region.landmarks[::2, ::2].copy()
-    box = box_around(landmarks, margin=12)
-    landmarks, light = landmarks[box].ravel(), region.half_light[box]
+    box = box_around(region.landmarks, margin=12)
+    landmarks, light = region.landmarks[box], region.half_light[box]
+    if np.count_nonzero(landmarks) < STEEPEST_PIXELS:
+        return 0.0
     fine_px, coarse_px = 2.0, 6.0
     slopes = []
     for smoothing_px in (fine_px, coarse_px):
         smooth = cv2.GaussianBlur(light, (0, 0), smoothing_px / 2)
-        slope = lengths(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)).compress(landmarks)
-        if len(slope) < STEEPEST_PIXELS:
-            return 0.0
+        slope = lengths(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1))[landmarks]
         slopes.append(float(np.partition(slope, -STEEPEST_PIXELS)[-STEEPEST_PIXELS:].mean()) + 1e-6)
     gain = max(slopes[0] / slopes[1], 1.01) ** 2
     return float(np.sqrt(max(coarse_px**2 - gain * fine_px**2, 0) / (gain - 1)))

@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import av
+import numpy as np
 
 from benchmarks.processes import PATTERNS, simulated_jpegs, write_frames
 from benchmarks.table import print_rows
@@ -23,6 +23,7 @@ from station.exams.catalogue import find_exams
 RELEASE = "3eb935b"
 TREE = Path(__file__).parent.parent
 SEED = 4711  # nothing was trained or tuned on it
+TURNS = 5  # each version in turn, since a machine's speed wanders
 TEARSCOPE = ("--instrument", "tearscope")
 
 Row = tuple[str, str, str]
@@ -75,8 +76,8 @@ def _frame_rows(versions: list[Version], scratch: Path) -> Iterator[Row]:
         frames = write_frames(scratch / instrument, simulated_jpegs(instrument, 12, seed=SEED))
         for how in ("alone", "followed"):
             script = (Path(__file__).with_name("frame_times.py"), frames, instrument, how)
-            times_ms = zip(*(json.loads(version.python(*script)) for version in versions), strict=True)
-            release, now = map(statistics.median, zip(*filter(all, times_ms), strict=True))  # that both grade
+            times_ms = np.array([[json.loads(one.python(*script)) for one in versions] for _ in range(TURNS)])
+            release, now = np.median(times_ms[..., times_ms.all(axis=(0, 1))], axis=(0, 2))  # that both grade
             work = f"A whole frame, {instrument}" + (", as in an exam" if how == "followed" else "")
             yield _row(work, release, now, "ms", "2x")
 

@@ -20,29 +20,26 @@ LEAST_ENERGY = 0.001**2  # about a tenth of a grey level, below which only round
 SURROUND = 2.3  # in windows
 
 
-def _slopes(band: np.ndarray, weight: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+def _slopes(band: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     """The parts of a band's structure tensor, and the size of its slope."""
     across, down = cv2.Sobel(band, -1, 1, 0), cv2.Sobel(band, -1, 0, 1)
-    across *= weight
-    down *= weight
     yield "diagonal", across * down
     across2, down2 = across * across, down * down
     yield from {"across": across2, "down": down2, "steep": cv2.sqrt(across2 + down2)}.items()
 
 
-def _cell_terms(contrast: np.ndarray, usable: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
+def _cell_terms(contrast: np.ndarray, filled: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     """The terms to be averaged over windows, one value a cell. Band n passes from 2**(n-1) to 2**n px.
 
     They come one at a time, so that each can be shrunk while it is still in the processor's cache.
     """
-    filled = shrunk(usable, CELL_PX)
     weight = cv2.erode(np.floor(filled), np.ones((3, 3), np.uint8), borderValue=0)
     yield "weight", weight
     light = mixed(contrast, OPPONENTS[:1])
     finest = blurred(light, 0.8)[0]
     finest -= blurred(light, 1.8)[0]
     yield "light1", shrunk(finest * finest, CELL_PX) * weight
-    for name, term in _slopes(finest, usable):
+    for name, term in _slopes(finest):
         yield f"{name}1", shrunk(term, CELL_PX) * weight
     cells = mixed(shrunk_planes(contrast, CELL_PX), OPPONENTS)
     fine, middle, coarse = (masked_blur(cells, filled, sigma) for sigma in (0.7, 1.8, 4.0))
@@ -53,7 +50,7 @@ def _cell_terms(contrast: np.ndarray, usable: np.ndarray) -> Iterator[tuple[str,
         energy = weighted * light
         yield f"light{band}", energy
         if band in SHAPE_BANDS:
-            yield from ((f"{name}{band}", term) for name, term in _slopes(light, weight))
+            yield from ((f"{name}{band}", term * weight) for name, term in _slopes(light))
             yield f"size{band}", np.abs(weighted)
             yield f"cube{band}", energy * light
         if band in COLOUR_BANDS:
@@ -96,13 +93,13 @@ def _window_features(means: dict[str, np.ndarray], bearing: np.ndarray) -> dict[
 
 
 def band_features(
-    contrast: np.ndarray, usable: np.ndarray, bearing: np.ndarray, settings: Settings
+    contrast: np.ndarray, filled: np.ndarray, bearing: np.ndarray, settings: Settings
 ) -> dict[str, np.ndarray]:
-    """Each feature on the grid of windows, for the window itself and for its surround."""
-    terms = {
-        name: shrunk(term, settings.block_px // CELL_PX)
-        for name, term in _cell_terms(contrast, usable.astype(np.float32))
-    }
+    """Each feature on the grid of windows, for the window itself and for its surround.
+
+    `filled` is the usable share of each cell.
+    """
+    terms = {name: shrunk(term, settings.block_px // CELL_PX) for name, term in _cell_terms(contrast, filled)}
     weight = terms.pop("weight")
     # A Gaussian as wide as the square window, so that features change smoothly across the grid.
     sigma_px, factor = settings.window_px / 12**0.5, settings.stride_px // settings.block_px
@@ -120,4 +117,4 @@ def band_features(
 
 
 _BLANK = np.zeros((3, 16, 16), np.float32)
-BAND_FEATURES = tuple(band_features(_BLANK, np.ones((16, 16), bool), _BLANK[0, :1, :1], Settings()))
+BAND_FEATURES = tuple(band_features(_BLANK, np.ones((8, 8), np.float32), _BLANK[0, :1, :1], Settings()))

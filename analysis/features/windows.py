@@ -13,7 +13,7 @@ from analysis.features.planes import blurred, shrunk_planes
 from analysis.regions.pixels import logarithm, shrunk
 from analysis.regions.ranks import ranked
 from analysis.regions.region import Region
-from analysis.settings import Settings
+from analysis.settings import CELL_PX, Settings
 from analysis.texture.cooccurrence import IGNORED, RELATIVE_COST, STATISTICS, window_statistics
 
 LIGHTING_PX = 16  # slower changes than this are the lamp's and the iris's, not the film's
@@ -120,7 +120,7 @@ def window_features(
     grids = {}
     if not set(names).isdisjoint(BAND_FEATURES + FILM_FEATURES):
         right, down = region.offsets_px(settings.stride_px)
-        grids = band_features(contrast, region.usable, np.arctan2(down, right), settings)
+        grids = band_features(contrast, region.usable_share(CELL_PX), np.arctan2(down, right), settings)
         grids |= _film_features(grids, _touched(region, settings) > 0.5)
     if not set(names).isdisjoint(LEVEL_FEATURES):
         grids |= level_features(region, settings)

@@ -5,7 +5,7 @@ import numpy as np
 
 from analysis.regions.marks import without_lashes
 from analysis.regions.masks import eroded, largest_part
-from analysis.regions.pixels import shrunk
+from analysis.regions.pixels import every_nth, shrunk
 from analysis.regions.ranks import ranked
 from analysis.regions.region import Region, Ungradable, working_picture
 from analysis.regions.spot import find_spot, has_pit
@@ -57,6 +57,7 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     if np.count_nonzero(patch) < LEAST_AREA:
         raise Ungradable("Too little film is lit. Ask for a wide open eye, and centre the patch.")
     mask = without_lashes(picture, patch, len(patch) // 3)
-    _, green_level, blue_level, _ = cv2.mean(picture, patch.view(np.uint8))
+    half = patch[::2, ::2].copy()
+    _, green_level, blue_level, _ = cv2.mean(every_nth(picture, 4), half[::2, ::2].copy().view(np.uint8))
     faults = {"blueness": blue_level / green_level}
-    return Region(image, picture, placement, mask, eroded(patch, 35), shrink=settings.shrink, faults=faults)
+    return Region(image, picture, placement, mask, eroded(half, 17), shrink=settings.shrink, faults=faults)

@@ -33,7 +33,7 @@ class Region:
     picture: np.ndarray  # RGB uint8 at the working scale
     placement: Placement
     mask: np.ndarray  # bool: the lit film
-    landmarks: np.ndarray  # bool: where edges tell whether the picture is in focus
+    landmarks: np.ndarray  # bool, at half the scale: where edges tell whether the picture is in focus
     spot: Spot | None = None
     shrink: float = 0.0
     faults: dict[str, float] = field(default_factory=dict)  # those that only this instrument can have
@@ -84,7 +84,8 @@ class Region:
         place = self.placement
         left, top = place.left + columns.start * place.cell_px, place.top + rows.start * place.cell_px
         place = replace(place, left=left, top=top)
-        picture, mask, landmarks = (one[box].copy() for one in (self.picture, self.mask, self.landmarks))
+        picture, mask = self.picture[box].copy(), self.mask[box].copy()
+        landmarks = self.landmarks[rows.start // 2 : rows.stop // 2, columns.start // 2 : columns.stop // 2]
         return replace(self, picture=picture, placement=place, mask=mask, landmarks=landmarks)
 
     @property

@@ -133,4 +133,4 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     mask = eroded(film, settings.erosion_px or EROSION_PX)
     if np.count_nonzero(mask) < LEAST_AREA:
         raise Ungradable("Too little film is lit. Ask for a wide open eye, and bring the light closer.", spot)
-    return Region(image, picture, placement, mask, within(LANDMARK_RADII), spot)
+    return Region(image, picture, placement, mask, within(LANDMARK_RADII)[::2, ::2].copy(), spot)

@@ -17,7 +17,7 @@ EVERY_WINDOW = np.ones((12, 12), bool)
 
 def region_of(picture, mask=None):
     mask = np.ones(picture.shape[:2], bool) if mask is None else mask
-    return Region(picture, picture, Placement(0, 0, 1, *mask.shape[::-1]), mask, mask)
+    return Region(picture, picture, Placement(0, 0, 1, *mask.shape[::-1]), mask, mask[::2, ::2])
 
 
 def mottled(seed=0):
@@ -53,9 +53,9 @@ def test_a_band_energy_equals_its_definition():
     weights = blocks(inner, 4)
     energies = blocks((fine - middle) ** 2 * inner, 4) / np.maximum(weights, 1e-9)
     expected = [[weighted_mean(energies, weights, y, x, 4 / 12**0.5) for x in range(6)] for y in range(6)]
-    found = band_features(contrast.transpose(2, 0, 1), usable, np.zeros((6, 6), np.float32), CLOSE)[
-        "window energy red_green3"
-    ]
+    found = band_features(
+        contrast.transpose(2, 0, 1), np.float32(filled), np.zeros((6, 6), np.float32), CLOSE
+    )["window energy red_green3"]
     assert found == pytest.approx(np.log(np.array(expected) + LEAST_ENERGY) / 2, abs=2e-3)
 
 

@@ -73,7 +73,7 @@ def test_what_stays_with_the_eye_through_blinks_is_taken_from_the_film(iris_cont
 
     everywhere, iris = np.ones((256, 256), bool), texture(iris_contrast)[:, :256]
     picture = np.zeros((256, 256, 3), np.uint8)
-    region = Region(picture, picture, Placement(0, 0, 1, 256, 256), everywhere, everywhere)
+    region = Region(picture, picture, Placement(0, 0, 1, 256, 256), everywhere, everywhere[::2, ::2])
     follower = FilmFollower()
     for blink in range(3):
         sheet = texture(0.02)
