@@ -121,6 +121,7 @@ def _fit_pairs(
     features: np.ndarray, labels: np.ndarray, classes: int, c: float, gamma: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Support vectors, weights and offsets. A pair that lacks one of its classes has an offset of NaN."""
+    from sklearn import config_context
     from sklearn.svm import SVC
 
     pairs = list(combinations(range(classes), 2))
@@ -130,7 +131,10 @@ def _fit_pairs(
         rows = np.flatnonzero((labels == first) | (labels == second))
         is_first = (labels[rows] == first).astype(int)
         if 0 < is_first.sum() < len(rows):
-            machine = SVC(C=c, gamma=gamma, class_weight="balanced").fit(features[rows], is_first)
+            # Balanced by hand: on so few rows, scikit-learn's own way takes as long as the fit.
+            balance = len(rows) / (2 * np.bincount(is_first))[is_first]
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                machine = SVC(C=c, gamma=gamma).fit(features[rows], is_first, balance)
             weights[rows[machine.support_], pair] = machine.dual_coef_[0]
             offsets[pair] = machine.intercept_[0]
     used = weights.any(axis=1)
