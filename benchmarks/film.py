@@ -87,7 +87,9 @@ def live(jpegs: list[bytes], work: Path, beside: list[str], seconds: int = 20) -
 def live_break_up(work: Path, true_s: float = 4.0) -> Iterator[Row]:
     """One stare, over and over, so that each is searched while the next is being filmed."""
     source = StaringSource(seed=1, breaks_s=[true_s], fps=FPS, size=SIZE)
-    jpegs = numbered_jpegs(islice(source.read(), 2 * LOOP))
+    jpegs = numbered_jpegs(
+        islice(source.read(), FPS, FPS + 2 * LOOP)
+    )  # from within one blink to after the next
     with MjpegServer(jpegs, FPS + 0.5) as camera:
         record = ("record", camera.url, "--instrument", "tearscope", "--test", "break-up", "--duration", 25)
         printed, clock_s, cpu_s = run(OURS, *record, "--headless", "--json", "--out", work / "break-up")

@@ -74,7 +74,8 @@ def _film_edge(picture: np.ndarray, centre: tuple[float, float], settings: Setti
     """How far the film reaches along each ray, in spot radii.
 
     It ends where the light fades, or at the first step in any channel that is too large for the film's
-    own pattern: down into the unlit cornea, up into the sclera, or in colour at a lid.
+    own pattern: down into the unlit cornea, up into the sclera, or in colour at a lid. A step with
+    fringes beyond it is a front on the film.
     """
     factor = RADIUS_PX // STEPS
     small, centre = shrunk(picture, factor), (centre[0] / factor, centre[1] / factor)
@@ -98,10 +99,12 @@ def _film_edge(picture: np.ndarray, centre: tuple[float, float], settings: Setti
     ended[:, : round(GLOW_RADII * STEPS)] = False
     ended[:, -1] = True
 
-    edge, onward = _first(ended), _fringes_ahead(logarithm(along_rays(small, centre, ANGLES, reach)), sure)
-    ended |= reach >= STEPS * ranked(edge[: RAYS // 2], 0.75)
-    ended[:, :-1] &= ~onward[:, :-1]
-    edge = np.maximum(edge, _first(ended))
+    edge = _first(ended)
+    if not settings.region_growing:  # a model of format 1 keeps the region that it was trained on
+        onward = _fringes_ahead(logarithm(along_rays(small, centre, ANGLES, reach)), sure)
+        ended |= reach >= STEPS * ranked(edge[: RAYS // 2], 0.75)
+        ended[:, :-1] &= ~onward[:, :-1]
+        edge = np.maximum(edge, _first(ended))
     edge *= 1 - MIRRORED_LASHES * np.maximum(np.sin(ANGLES), 0) ** 2
     edge = np.minimum(edge, FARTHEST * ranked(edge[: RAYS // 2]))
     return np.minimum(_around(_around(edge, 1).min(axis=1), 2).mean(axis=1) - RIM_RADII, settings.reach_radii)
