@@ -36,6 +36,18 @@ class Truth(TypedDict):
     spread_time_s: float
 
 
+def simulated_facts(fps: float, seed: int, pattern: str) -> SourceFacts:
+    return {
+        "kind": "simulator",
+        "timing": "simulated",
+        "recorded": None,
+        "simulated": True,
+        "fps": fps,
+        "seed": seed,
+        "pattern": pattern,
+    }
+
+
 class SimulatedSource:
     live = False
 
@@ -70,15 +82,7 @@ class SimulatedSource:
             start_s = blink.end_s + (interblink_s or rng.uniform(2.8, 4.2))
 
     def describe(self) -> SourceFacts:
-        return {
-            "kind": "simulator",
-            "timing": "simulated",
-            "recorded": None,
-            "simulated": True,
-            "fps": self.fps,
-            "seed": self.seed,
-            "pattern": self.pattern,
-        }
+        return simulated_facts(self.fps, self.seed, self.pattern)
 
     def truth(self) -> Truth:
         """`rise_px` is the whole exponential rise after a blink; `drift_px_per_s` comes on top of it."""

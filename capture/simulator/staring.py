@@ -14,7 +14,7 @@ from capture.simulator.draws import Canvas, Draw, blur, ramp
 from capture.simulator.eyes import coordinates, draw_lashes, iris_light
 from capture.simulator.inserts import Insert, TrueBreak, draw_break, draw_insert, draw_speck
 from capture.simulator.other_lights import CORNEA_RADIUS
-from capture.simulator.source import TrueBlink
+from capture.simulator.source import TrueBlink, simulated_facts
 
 SIZE = (640, 480)
 FINEST_UNIT_PX = 45
@@ -118,15 +118,7 @@ class StaringSource:
         self._specks = [draw_speck(canvas, self._mirrored) for _ in range(canvas.rng.integers(SPECKS + 1))]
 
     def describe(self) -> SourceFacts:
-        return {
-            "kind": "simulator",
-            "timing": "simulated",
-            "recorded": None,
-            "simulated": True,
-            "fps": self.fps,
-            "seed": self.seed,
-            "pattern": self.insert,
-        }
+        return simulated_facts(self.fps, self.seed, self.insert)
 
     def truth(self) -> Truth:
         """A break's time is that of its very first trace, and its place is with the eye at rest."""
