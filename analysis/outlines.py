@@ -69,9 +69,16 @@ def draw_outlines(
                 corner + np.array(one.foot) * placement.cell_px,
             )
             left, top, height = int(x - width / 2 - 2 * pad), int(y - pad), text_px + pad
+            step = pad
+            if (
+                0 <= x < image.shape[1] and 0 <= y < image.shape[0] + text_px
+            ):  # a zoomed view may leave it out
+                left = max(min(left, image.shape[1] - width - 4 * pad - 1), 0)
+                if top + 2 * height >= image.shape[0]:
+                    top, step = min(top, image.shape[0] - height - 1), -pad
             right = left + width + 4 * pad
             while any(left < to and right > start and abs(top - at) <= height for start, to, at in taken):
-                top += pad
+                top += step
             taken.append((left, right, top))
             cv2.rectangle(image, (left, top), (right, top + height), _PLATE, cv2.FILLED)
             cv2.rectangle(image, (left, top), (left + pad, top + height), colours[one.name], cv2.FILLED)

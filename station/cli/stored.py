@@ -95,14 +95,14 @@ def correct(
 
 @commands.command()
 def reanalyse(
-    exam: Exam,
+    exams: Annotated[list[Path], typer.Argument(metavar="EXAM...", help="Exams' folders.")],
     model: Annotated[Path | None, typer.Option(help="Default: the model that the exam last used.")] = None,
     starter: Annotated[bool, typer.Option("--starter", help="Use this version's starter model.")] = False,
     reason: Annotated[str, typer.Option(help="Why, for the audit trail.")] = "",
     operator: Operator = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Analyse a stored exam again as a new run. This also gives an interrupted exam its missing results."""
+    """Analyse stored exams again, each as a new run. An interrupted one gets its missing results."""
     from station.cli.summaries import print_summary
     from station.cli.terminal import status_line
     from station.exams import reanalysis
@@ -113,12 +113,14 @@ def reanalyse(
     if model and starter:
         raise typer.BadParameter("Give --model or --starter, not both.")
     who = operator or load_settings().operator
-    method = load_method(open_exam(exam).manifest["instrument"]) if starter else model
-    with status_line() as status:
-        stored = reanalysis.reanalyse(
-            exam, who, method, reason, lambda done, of: status(f"Analysed {done} of {of}")
-        )
-    print_summary(stored.summary(), as_json)
+    instruments = [open_exam(exam).manifest["instrument"] for exam in exams]  # a wrong name changes none
+    for exam, instrument in zip(exams, instruments, strict=True):
+        method = load_method(instrument) if starter else model
+        with status_line() as status:
+            stored = reanalysis.reanalyse(
+                exam, who, method, reason, lambda done, of: status(f"Analysed {done} of {of}")
+            )
+        print_summary(stored.summary(), as_json)
 
 
 @commands.command()

@@ -17,7 +17,7 @@ LEAST_SHARE = 0.1
 NOT_VALIDATED = "No model has been clinically validated."
 STARTER_TRIALS = {
     "doane": "It has never seen a real picture.",
-    "tearscope": "No clinician's grade has been set beside its own.",
+    "tearscope": "It has not been tested against clinicians' grades.",
 }
 
 

@@ -61,3 +61,12 @@ def test_outlines_lie_on_the_borders_name_each_class_once_and_leave_the_pattern(
     draw_outlines(image := np.zeros((400, 500, 3), np.uint8), found, film.placement, scale, "paper", 14)
     assert not image[60:280, 80:230].any() and not image[60:280, 270:420].any()
     assert image[150, 244:250, 1].max() > 150 and image[150, 250:256, 2].max() > 150
+
+
+def test_the_name_of_a_film_that_reaches_the_pictures_edge_is_whole():
+    scale, labels = SCALES["tearscope"], np.full((30, 40), 5, np.uint8)
+    film = FilmMap(Placement(0, 0, 10, 400, 300), scale.classes, labels > 0, labels, np.zeros((30, 40, 5)))
+    tight, roomy = (np.zeros((rows, 400, 3), np.uint8) for rows in (300, 400))
+    for image in (tight, roomy):
+        draw_outlines(image, outlines(film), film.placement, scale, "paper", 14)
+    assert (tight.min(axis=2) > 200).sum() == (roomy.min(axis=2) > 200).sum() > 0

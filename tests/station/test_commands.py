@@ -115,12 +115,16 @@ def test_ctrl_c_keeps_a_replay_cut_short_though_analysis_hangs_and_its_results_c
     assert (later["complete"], later["pending"], later["selected"][0]["grade"]) == (False, 0, "colour_fringe")
 
 
-def test_an_exam_of_the_first_release_is_graded_again_by_this_starter(tmp_path, interblink):
-    exam = shutil.copytree(Path(__file__).parent / "exam-format-1", tmp_path / "exam")
-    old = open_exam(exam).summary()["model"]
-    new = json.loads(interblink("reanalyse", exam, "--starter", "--json").stdout)
-    assert old["sha256"] != new["model"]["sha256"] == load_model("tearscope").identity()["sha256"]
-    assert (new["run"], new["grade"]) == (2, "colour_fringe")
+def test_exams_of_the_first_release_are_graded_again_by_this_starter(tmp_path, interblink):
+    exams = [shutil.copytree(Path(__file__).parent / "exam-format-1", tmp_path / name) for name in "ab"]
+    old = open_exam(exams[0]).summary()["model"]
+    assert interblink("reanalyse", *exams, tmp_path / "absent", "--starter").returncode == 1
+    first, second = map(
+        json.loads, interblink("reanalyse", *exams, "--starter", "--json").stdout.splitlines()
+    )
+    for new in (first, second):
+        assert old["sha256"] != new["model"]["sha256"] == load_model("tearscope").identity()["sha256"]
+        assert (new["run"], new["grade"]) == (2, "colour_fringe")
 
 
 @pytest.mark.parametrize(("seed", "victim"), list(enumerate(kills.VICTIMS)))

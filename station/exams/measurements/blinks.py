@@ -55,6 +55,11 @@ def _of(exam: Blinking) -> BlinkStatistics:
     return exam["blink_statistics"]
 
 
+def shown_rate(exam: Blinking) -> float | None:
+    """A single blink gives no rate worth showing."""
+    return _of(exam)["per_minute"] if _of(exam)["median_interval_s"] else None
+
+
 def _words(exam: Blinking) -> str:
     blinks = _of(exam)
     parts = [f"{blinks['count']} seen"]
@@ -62,8 +67,8 @@ def _words(exam: Blinking) -> str:
         parts.append(f"{blinks['partial_share']:.0%} partial")
     if blinks["count"] and blinks["prompted"]:
         parts.append("prompted")
-    if blinks["median_interval_s"]:
-        parts.append(f"{blinks['per_minute']:.0f} a minute")
+    if rate := shown_rate(exam):
+        parts.append(f"{rate:.0f} a minute")
         parts.append(f"median interval {blinks['median_interval_s']:.1f} s")
     return ", ".join(parts)
 

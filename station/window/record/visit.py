@@ -7,7 +7,6 @@ from tkinter import ttk
 
 from station.exams.findings import result_in_words
 from station.window.review.subject import SubjectView
-from station.window.session.recording import Step
 from station.window.session.visiting import Task
 from station.window.view import View
 from station.window.visit.calliper import measure_meniscus
@@ -24,7 +23,8 @@ def _words(task: Task) -> str:
     result = result_in_words(task.exam) if task.exam else "Skipped" if task.skipped else " "
     result = capital(result.removeprefix(f"{task.test.capitalize()} "))
     cut = result if len(result) <= _LONGEST else f"{result[: _LONGEST - 1]}…"
-    return f"{task.test.capitalize()}, {task.eye}\n{cut}"
+    suggested = " *" if task.exam and task.exam["break_up"]["unconfirmed"] else ""
+    return f"{task.test.capitalize()}, {task.eye}\n{cut}{suggested}"
 
 
 class VisitStrip(ttk.Frame):
@@ -41,7 +41,7 @@ class VisitStrip(ttk.Frame):
         self._tasks = [button(row, "", partial(visiting.go_to, at), tip, "Row") for at in range(_MOST_TASKS)]
         self._buttons = [
             view.button(row, "n", "Skip", visiting.go_on, "Go on to the next step"),
-            view.button(row, "a", "Again", lambda: visiting.go_to(visiting.place), "Take this step again"),
+            view.button(row, "a", "Again", visiting.again, "Take the last step again"),
             view.button(row, "e", "End", visiting.end, "Skip the rest, and see the visit's results"),
         ]
         for column, one in enumerate((*self._tasks, *self._buttons)):
@@ -68,7 +68,7 @@ class VisitStrip(ttk.Frame):
             one.state(["selected" if at == visiting.place else "!selected"])
         for one in (*self._tasks, *self._buttons):
             enable(one, free)
-        enable(self._buttons[1], free and recording.step is Step.GO_ON)
+        enable(self._buttons[1], free and visiting.latest is not None)
         if self._scale:
             self._scale.destroy()
         self._scale = None

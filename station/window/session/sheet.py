@@ -7,6 +7,7 @@ from typing import Literal, Never
 from station.exams.findings import result_in_words
 from station.exams.measurement import Figure
 from station.exams.measurements import FIGURES, FOLLOWED, MEASUREMENTS
+from station.exams.measurements.blinks import shown_rate
 from station.exams.series import Series
 from station.exams.summary import Overview
 from station.exams.visits import Visit, visits_of
@@ -14,7 +15,7 @@ from station.text import Eye
 
 _EYES: tuple[Eye | None, ...] = ("right", "left", None)
 _BLINK_RATE = next(
-    replace(one, series=Series(one.name, "Blinks a minute", ""))
+    replace(one, value=shown_rate, series=Series(one.name, "Blinks a minute", ""))
     for one in FIGURES
     if one.name == "blinks_per_minute"
 )

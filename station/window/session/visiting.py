@@ -101,6 +101,16 @@ class Visiting:
         self.place, task = place, self.tasks[place]
         self._recording.lead(task.test, task.eye)
 
+    @property
+    def latest(self) -> int | None:
+        """The task that was taken last."""
+        places = {Path(task.exam["exam"]): at for at, task in enumerate(self.tasks) if task.exam}
+        return next((places[folder] for folder in reversed(self._folders) if folder in places), None)
+
+    def again(self) -> None:
+        if self.latest is not None:
+            self.go_to(self.latest)
+
     def go_on(self) -> None:
         """To the next task that is neither done nor skipped."""
         self._messages.clear()

@@ -178,7 +178,10 @@ class CalliperPage(Page):
 
     def _prompt(self) -> None:
         if self.picture.active == CORNEA:
-            text = "Drag across the cornea, from limbus to limbus"
+            laid = CORNEA in self.work.lines
+            text = (
+                "Then press 1 for the meniscus" if laid else "Drag across the cornea, from limbus to limbus"
+            )
         elif self.picture.active and self.picture.too_coarse:
             text = f"Click the meniscus {WHERE[self.picture.active]} to zoom in"
         else:

@@ -140,6 +140,10 @@ def test_steps_are_skipped_and_a_visit_that_was_left_asks_again_whose_it_is(came
         window.see("No scale yet")
         pedal(window)
         window.see("Focus on the film")
+        window.press("a")
+        assert window.session.visiting.place == 1
+        window.press("n")
+        window.see("Focus on the film")
         pedal(window, Step.START)
         window.until(lambda: window.session.recording.live.result)
         pedal(window, Step.STOP)
