@@ -1,14 +1,19 @@
 """Frames go side by side on threads, and each keeps its matrix products on its own."""
 
 import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator
 from functools import cache
+from typing import TypeVar
 
 import cv2
 from threadpoolctl import LibController, ThreadpoolController
 
 from analysis.settings import MOST_AT_ONCE
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def frame_pool() -> ThreadPoolExecutor:
@@ -24,7 +29,8 @@ def _libraries() -> list[LibController]:
 class _OneBlasThread(ContextDecorator):
     """Each of the many small products would wait for a second core, which on a busy computer takes long.
 
-    The limit is the whole process's, so it holds until the last thread inside has left.
+    The limit is the whole process's, so it holds until the last thread inside has left. Threadpoolctl
+    heeds only the first thread that ever sets it, so whoever hands frames to a pool must be inside too.
     """
 
     def __init__(self) -> None:
@@ -48,3 +54,9 @@ class _OneBlasThread(ContextDecorator):
 
 
 one_blas_thread = _OneBlasThread()
+
+
+def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The results in order."""
+    with one_blas_thread:
+        yield from frame_pool().map(work, items)

@@ -27,7 +27,7 @@ def grade(
     """Grade and map still pictures."""
     from analysis.grading import Grading, grade_frame
     from analysis.model import load_model
-    from analysis.threads import frame_pool
+    from analysis.threads import side_by_side
     from calibration.pictures import png_bytes, read_picture
     from station.exams.grade_words import model_in_words
 
@@ -45,7 +45,7 @@ def grade(
     identity, unreadable = grader.identity(), False
     if out:
         out.mkdir(parents=True, exist_ok=True)
-    for file, (summary, pngs) in zip(images, frame_pool().map(graded, images), strict=True):
+    for file, (summary, pngs) in zip(images, side_by_side(graded, images), strict=True):
         if summary["status"] == "unreadable":
             unreadable = True
             typer.echo(f"interblink: {summary['reason']}", err=True)

@@ -13,7 +13,7 @@ from typing import TypeVar
 from analysis.following import FilmFollower
 from analysis.grading import find_film, grade_film, warm_up
 from analysis.model import model_from_bytes
-from analysis.threads import frame_pool
+from analysis.threads import frame_pool, one_blas_thread
 from calibration.pictures import decode_picture
 from calibration.profile import profile_from_bytes
 from station.exams.film import clip_at
@@ -77,11 +77,12 @@ class DirectAnalyser:
     def answers(self, questions: Iterable[Question]) -> Iterator[Outcome]:
         """In order, with the next few already under way."""
         begun: deque[Future[Outcome]] = deque()
-        for question in questions:
-            begun.append(self.begin(question))
-            if len(begun) == JOBS_AHEAD:
-                yield begun.popleft().result()
-        yield from (outcome.result() for outcome in begun)
+        with one_blas_thread:
+            for question in questions:
+                begun.append(self.begin(question))
+                if len(begun) == JOBS_AHEAD:
+                    yield begun.popleft().result()
+            yield from (outcome.result() for outcome in begun)
 
     def _next_turn(self, question: Question) -> _Turn | None:
         if question.role == "clip":

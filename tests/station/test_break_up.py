@@ -25,7 +25,7 @@ def lipid_exam(tmp_path_factory):
     return open_exam(write_exam(tmp_path_factory.mktemp("lipid")))
 
 
-def pooled(exam, tries, *acts, test="break-up"):
+def pooled(exam, tries, *acts, test="break-up", why="source_ended"):
     """Each try is its length and the suggested break-up time. Each follows a blink of a second."""
     records, start_s = [exam.records[0], exam.by_kind()["frame"][0] | {"selected": False}], 1.0
     for clip, (length_s, break_s) in enumerate(tries):
@@ -37,7 +37,7 @@ def pooled(exam, tries, *acts, test="break-up"):
             {"kind": "spread", "run": 1, "clip": clip, "break_search": search},
         ]
         start_s += length_s + 1
-    end = exam.by_kind()["end"][0] | {"duration_s": start_s - 1}
+    end = exam.by_kind()["end"][0] | {"duration_s": start_s - 1, "why": why}
     return summarise(exam.manifest | {"test": test}, [*records, end, *acts])
 
 
@@ -66,6 +66,11 @@ def test_a_pause_between_blinks_leaves_a_marked_time_confirmed(lipid_exam, marke
     exam = pooled(lipid_exam, [(8, None), (pause_s, None)], mark(1 + marked_s))
     assert (exam["break_up_s"], exam["break_up"]["unconfirmed"]) == (marked_s, unconfirmed)
     assert exam["good_interblinks"] == 1 + (pause_s >= break_up.STARE_S)
+
+
+def test_what_is_filmed_while_the_last_try_is_searched_is_no_try(lipid_exam):
+    exam = pooled(lipid_exam, [(8, None), (2.5, None)], mark(2), why="enough")
+    assert (result_in_words(exam), exam["break_up"]["tries"]) == ("Break-up 1.0 s", 1)
 
 
 def test_longer_tries_with_no_break_are_told_beside_the_time(lipid_exam):

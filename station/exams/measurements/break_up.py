@@ -93,6 +93,7 @@ def _intact_s(interblink: Interblink, search: BreakSearch) -> float:
 def _pool(exam: Evidence) -> BreakUp:
     testing = which_test(exam.manifest) == "break-up"
     marks_s = [mark["time_s"] for mark in exam.records["mark"] if mark["text"] == MARK]
+    had_enough = any(end["why"] == "enough" for end in exam.records["end"])
     entries = {
         one["slot"].partition(",")[0]: one for one in exam.records["entry"] if one["measurement"] == KEY
     }
@@ -100,10 +101,13 @@ def _pool(exam: Evidence) -> BreakUp:
         tried = (
             _tried(row, marks_s, entries.get(slot(place))) if testing and row["after_blink"] else NOT_TRIED
         )
+        good = tried["break_up_s"] is not None or (tried["no_break_s"] or 0) >= STARE_S
+        if had_enough and not (good or row["before_blink"]):  # filmed only while the last try was searched
+            tried = NOT_TRIED
         row["break_up_s"], row["no_break_s"] = tried["break_up_s"], tried["no_break_s"]
         row["break_up_by"] = tried["break_up_by"]
         if testing:
-            row["good"] = row["break_up_s"] is not None or (row["no_break_s"] or 0) >= STARE_S
+            row["good"] = good
     breaks_s = [row["break_up_s"] for row in exam.interblinks if row["break_up_s"] is not None]
     intact_s = [row["no_break_s"] for row in exam.interblinks if row["no_break_s"] is not None]
     seen_s, all_s = median(breaks_s), median(breaks_s + intact_s)
