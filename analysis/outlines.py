@@ -69,10 +69,8 @@ def draw_outlines(
                 corner + np.array(one.foot) * placement.cell_px,
             )
             left, top, height = int(x - width / 2 - 2 * pad), int(y - pad), text_px + pad
-            step = pad
-            if (
-                0 <= x < image.shape[1] and 0 <= y < image.shape[0] + text_px
-            ):  # a zoomed view may leave it out
+            step, in_view = pad, 0 <= x < image.shape[1] and 0 <= y < image.shape[0] + text_px
+            if in_view:
                 left = max(min(left, image.shape[1] - width - 4 * pad - 1), 0)
                 if top + 2 * height >= image.shape[0]:
                     top, step = min(top, image.shape[0] - height - 1), -pad

@@ -20,7 +20,7 @@ SHORTEST_S = 0.8
 LEAST_WATCHED_CELLS = 80
 MOST_SCATTER = 0.09  # above this a break could pass unseen
 RINGS, SECTORS = 3, 8
-SECTOR_CELLS = 3  # that must break, for a sector to
+SECTOR_CELLS = 3  # a sector has broken once so many of its cells have
 SEEN_SHARE = 0.25  # of a sector, for it to count as watched
 
 NO_PATTERN = "No grid or rings can be seen. Fit the insert, and focus on its mirror image."

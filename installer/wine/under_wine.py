@@ -18,10 +18,12 @@ def _command_line(pid, use_peb):
     return _read_command_line(pid, use_peb=True) if use_peb else [""]
 
 
-psutil._pswindows.cext.proc_cmdline = _command_line
-psutil._pswindows.cext.proc_exe = lambda pid: psutil.Process(pid).cmdline()[
-    0
-]  # no SystemProcessIdInformation
+def _program(pid):
+    """Wine lacks SystemProcessIdInformation."""
+    return psutil.Process(pid).cmdline()[0]
+
+
+psutil._pswindows.cext.proc_cmdline, psutil._pswindows.cext.proc_exe = _command_line, _program
 
 # Why a test may be skipped: it is about something that no Windows has, or meets a named fault of Wine.
 NOT_ON_WINDOWS = ("pseudo-terminal", "access lists", "limit another process", "Windows refuses to rename")
