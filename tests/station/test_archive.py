@@ -134,12 +134,12 @@ def test_a_cluster_finishes_when_a_worker_is_killed(tmp_path, replayed):
         cluster = stack.enter_context(distributed.LocalCluster(n_workers=0, processes=False, **local))
         worker = ["distributed.cli.dask_worker", cluster.scheduler_address, "--host", "127.0.0.1"]
         worker += ["--nthreads", "1", "--no-nanny", "--no-dashboard", "--local-directory", tmp_path]
-        doomed, _ = (stack.enter_context(started(*worker)) for _ in range(2))
-        wait_for(lambda: len(cluster.scheduler.workers) == 2)
+        doomed = stack.enter_context(started(*worker))
         command = ["batch", archive, "--instrument", "tearscope", "--out", out]
         batch = stack.enter_context(started("station", *command, "--scheduler", cluster.scheduler_address))
-        wait_for(lambda: any("journal" in file.path for file in doomed.open_files()))
+        wait_for(lambda: under_way(out))
         doomed.kill()
+        stack.enter_context(started(*worker))  # only now, or it might have taken all the work
         assert batch.wait(300) == 0
     assert [row["grade"] for row in summary(out).values()] == [replayed["grade"]] * 3
     assert [exam["complete"] for exam in list_exams(out).exams] == [True] * 3

@@ -91,9 +91,10 @@ def test_typed_text_is_checked_and_an_invisible_letter_makes_no_new_subject(wind
     pictured_exam(data_folder, subject="P2")
     review(folder := pictured_exam(data_folder))
     before = (folder / "journal.jsonl").read_bytes()
-    for key, field in (("n", "Note"), ("a", "Reason"), ("c", "Your"), ("m", "Subject")):
+    limits = (("n", "Note", 10_000), ("a", "Reason", 10_000), ("c", "Your", 200), ("m", "Subject", 200))
+    for key, field, most in limits:
         window.press(key)
-        window.fill(**({"Reason": "why"} if key == "m" else {}) | {field: "x" * 10_001})
+        window.fill(**({"Reason": "why"} if key == "m" else {}) | {field: "x" * (most + 1)})
         assert "Use at most" in window.context.form.problem.cget("text")
         window.press("Escape")
     assert (folder / "journal.jsonl").read_bytes() == before
