@@ -44,6 +44,7 @@ class Result:
     exam: Path | None
     worked: bool = True  # false if all was done before
     failure: str = ""
+    corrected: bool = False  # its subject, eye or date
 
 
 def name_key(recording: Recording) -> str:
@@ -98,7 +99,13 @@ def _analyse(task: Task, method: Method) -> Result:
             and _is_current_exam_of(other, recording, stem)
         ):
             supersede(other, folder, task.operator)
-    return Result(folder, worked)
+    now = read_overview(folder)
+    corrected = (now["subject"], now["eye"], now["recorded"]) != (
+        exam["subject"],
+        exam["eye"],
+        exam["recorded"],
+    )
+    return Result(folder, worked, corrected=corrected and bool(task.earlier))
 
 
 def _by_batch(record: Change) -> bool:

@@ -17,6 +17,7 @@ from station.archive.analysing import Result, Task, name_key
 from station.archive.recordings import Recording
 from station.archive.renaming import Orphans
 from station.archive.workers import on_cluster, on_cores, usable_cores
+from station.exams.catalogue import first_spellings
 from station.exams.erasing import SummaryRecord
 from station.exams.jobs import load_method
 from station.exams.journal import Journal, sha256, utc_now
@@ -26,6 +27,7 @@ from station.exams.people import acting_person
 from station.exams.records import Test
 from station.exports.columns import EXAM_COLUMNS
 from station.places import BATCH_DRAFTS, BATCH_LOG, BATCH_SUMMARY
+from station.text import subject_key
 
 EXAMS = "exams"
 _FIRST = ("recording", "status", "grade", "reason", "subject", "eye", "visit", "date", "remark", "exam")
@@ -79,10 +81,10 @@ def run_batch(
                 if batch.scheduler
                 else on_cores(tasks, batch.jobs or usable_cores())
             )
-            done, rows = [], {}
+            done, rows = {}, {}
             with contextlib.closing(results):
                 for task, result in results:
-                    done.append((task, result))
+                    done[task] = result
                     rows[task.recording] = _row(task.recording, result)
                     finished(rows[task.recording], result.worked)
             claimed = {folder for task in tasks for folder in task.earlier}
@@ -90,11 +92,15 @@ def run_batch(
             orphans = Orphans(
                 unclaimed, {place for one in recordings for place in (one.path, one.path.parent)}, batch.test
             )
-            for task, result in sorted(done, key=lambda pair: bool(pair[0].earlier)) if unclaimed else ():
-                rows[task.recording] = _row(task.recording, orphans.settle(task, result))
+            for task in sorted(done, key=lambda task: bool(task.earlier)) if unclaimed else ():
+                done[task] = orphans.settle(task, done[task])
+                rows[task.recording] = _row(task.recording, done[task])
         finally:
             shutil.rmtree(out / BATCH_DRAFTS, ignore_errors=True)
-        in_order = [rows[recording] for recording in recordings]
+        for row in (rows[task.recording] for task in tasks if done[task].corrected):
+            whose = ", ".join(str(row[key]) for key in ("subject", "eye", "date") if row[key])
+            say(f"Corrected {row['recording']}: it is now {whose}.")
+        in_order = _spelt_alike([rows[recording] for recording in recordings])
         _write_summary(out / BATCH_SUMMARY, in_order, log, say)
     return in_order
 
@@ -123,6 +129,15 @@ def _row(recording: Recording, result: Result) -> Row:
     if exam["void"]:
         row |= {"status": "void", "grade": "", "reason": exam["void"]["reason"]}
     return row | {"exam": f"{EXAMS}/{result.exam.name}"}
+
+
+def _spelt_alike(rows: list[Row]) -> list[Row]:
+    """As in an export, or a spreadsheet would take p1 and P1 for two subjects."""
+    named = [(subject_key(str(row["subject"])), str(row["exam_id"]), str(row["subject"])) for row in rows]
+    spellings = first_spellings(one for one in named if one[1])
+    return [
+        row | {"subject": spellings.get(key, own)} for row, (key, _, own) in zip(rows, named, strict=True)
+    ]
 
 
 def _write_summary(

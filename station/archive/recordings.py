@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -47,13 +47,15 @@ class Recording:
         return self.name.removesuffix(suffix) if suffix.lower() in VIDEO_SUFFIXES else self.name
 
 
-def find_recordings(archive: Path, out: Path | None = None) -> list[Recording]:
+def find_recordings(
+    archive: Path, out: Path | None = None, passed_over: Callable[[Path], object] = lambda file: None
+) -> list[Recording]:
     """Each video, and each series of pictures. Links are followed; exams and hidden files are not."""
     if not archive.is_dir():
         raise InputError(f"{archive} is not a folder. Give the one that holds the recordings.")
     archive = archive.resolve()
     found: dict[Path, Recording] = {}
-    for recording in _walk(archive, {out.resolve()} - {archive} if out else set()):
+    for recording in _walk(archive, {out.resolve()} - {archive} if out else set(), passed_over):
         place = Path(recording.name)
         name = place.name if place == archive else place.relative_to(archive).as_posix()
         # A name that is not in the system's encoding could be neither printed nor put in a table.
@@ -64,7 +66,7 @@ def find_recordings(archive: Path, out: Path | None = None) -> list[Recording]:
     return natsorted(found.values(), key=lambda recording: recording.name.split("/"), alg=ns.IGNORECASE)
 
 
-def _walk(archive: Path, seen: set[Path]) -> Iterator[Recording]:
+def _walk(archive: Path, seen: set[Path], passed_over: Callable[[Path], object]) -> Iterator[Recording]:
     """Named in full. Linked folders come last, so that one that is reached twice keeps its own name."""
     folders, linked = [archive], list[Path]()
     while folders or linked:
@@ -92,12 +94,16 @@ def _walk(archive: Path, seen: set[Path]) -> Iterator[Recording]:
             elif Path(entry).suffix.lower() in VIDEO_SUFFIXES:
                 yield Recording(Path(entry), entry.path, _size(Path(entry)))
                 holds_others = True
+            else:
+                passed_over(Path(entry))
         for one in recordings_in(folder, pictures) if pictures else ():
-            if len(one.files) > 1 or one.name or not holds_others:  # else it is a stray photograph
+            if len(one.files) > 1 or one.name or not holds_others:
                 size = len(one.files) * _size(one.files[0])
                 yield Recording(
                     one.path, str(folder / one.name), size, series=tuple(one.files) if one.name else ()
                 )
+            else:
+                passed_over(one.files[0])  # a stray photograph
 
 
 def _size(file: Path) -> int:

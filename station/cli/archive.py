@@ -65,7 +65,8 @@ def batch(
     from station.archive.recordings import find_recordings
     from station.settings import load_settings
 
-    recordings = [replace(recording, fps=fps) for recording in find_recordings(folder, out)]
+    others: list[Path] = []
+    recordings = [replace(recording, fps=fps) for recording in find_recordings(folder, out, others.append)]
     if pattern:
         recordings = label_by_pattern(recordings, pattern, dates)
     if table:
@@ -74,6 +75,7 @@ def batch(
             typer.echo(line, err=True)
     if preview:
         _preview(recordings, as_json)
+        _list_passed_over([file.relative_to(folder.resolve()) for file in others])
         return
     if doubtful := sum(bool(recording.remark) for recording in recordings):
         typer.echo(f"Not fully identified: {doubtful} of {len(recordings)}. --preview says why.", err=True)
@@ -97,6 +99,18 @@ def _preview(recordings: list["Recording"], as_json: bool) -> None:
         return
     keys = ["recording", "subject", "eye", "visit", "date", "fps", "remark"]
     typer.echo("\n".join(aligned([keys, *([str(row[key]) for key in keys] for row in rows)])))
+
+
+def _list_passed_over(files: list[Path]) -> None:
+    """A line for each kind, so that videos of an unknown one stand out among a thousand notes."""
+    from station.text import printable
+
+    kinds: dict[str, list[Path]] = {}
+    for file in sorted(files):
+        kinds.setdefault(file.suffix.lower(), []).append(file)
+    for first, *rest in kinds.values():
+        more = f", and {len(rest)} more of its kind" if rest else ""
+        typer.echo(printable(f"Passed over, as no recording: {first.as_posix()}{more}"), err=True)
 
 
 def _run(batch: "Batch", recordings: list["Recording"]) -> list["Row"]:

@@ -16,6 +16,7 @@ from station.exams.summary import Overview
 from station.text import subject_key
 
 Exam = TypeVar("Exam", bound=Overview)
+Person = TypeVar("Person")
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,12 @@ def by_date(exams: Iterable[Exam]) -> list[Exam]:
         return when.replace(tzinfo=when.tzinfo or UTC).timestamp(), exam["id"]
 
     return sorted(exams, key=moment)
+
+
+def first_spellings(exams: Iterable[tuple[Person, str, str]]) -> dict[Person, str]:
+    """From each exam's person, id and subject. An id begins with the time."""
+    in_order = sorted(exams, key=lambda exam: (exam[1].rpartition("-")[0], exam[2]))
+    return {person: subject for person, _, subject in reversed(in_order)}
 
 
 def list_exams(folder: Path, read: Callable[[Path], Overview] = read_overview) -> Catalogue:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from calibration.errors import InputError
-from station.exams.catalogue import Catalogue, by_date, list_exams
+from station.exams.catalogue import Catalogue, by_date, first_spellings, list_exams
 from station.exams.overview import read_overview
 from station.exams.stored import StoredExam, is_exam, open_exam
 from station.exams.summary import Overview, Summary
@@ -90,9 +90,7 @@ def gather(places: Sequence[Path], keeper: Keeper, include_void: bool = False) -
         raise InputError(failures[0] if failures else _WANTED)
     output = Output(by_date(found.values()), failures=list(dict.fromkeys(failures + keeper.damage)))
     output.filed = filed_with(output.exams, keeper)
-    # An id begins with the time.
-    kept = sorted(output.filed.exams, key=lambda exam: (exam["id"].rpartition("-")[0], exam["subject"]))
-    spellings = {person(exam): exam["subject"] for exam in reversed(kept)}
+    spellings = first_spellings((person(exam), exam["id"], exam["subject"]) for exam in output.filed.exams)
     output.exams = [{**exam, "subject": tidy_name(spellings[person(exam)])} for exam in output.exams]
     if not include_void:
         output.leave_out(lambda exam: "it is void." if exam["void"] else None, failed=False)

@@ -89,13 +89,33 @@ def again(tmp_path, monkeypatch):
     return run
 
 
+def test_a_batch_says_what_it_corrected_and_spells_a_subject_one_way(tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "on_cores", lambda tasks, _: ((task, analyse(task)) for task in tasks))
+    found = find_recordings(write_recordings(tmp_path / "archive", ["a", "b"], frames=2))
+
+    def run(*subjects):
+        said, named = [], [replace(one, subject=name) for one, name in zip(found, subjects, strict=True)]
+        rows = run_batch(Batch("tearscope", tmp_path / "out"), named, say=said.append)
+        return {row["subject"] for row in rows}, said
+
+    assert run("P1", "P2") == ({"P1", "P2"}, [])
+    subjects, said = run("P1", "p1")
+    assert subjects == {"P1"} or subjects == {"p1"}
+    assert said == ["Corrected b: it is now p1."]
+    assert run("P1", "p1") == (subjects, [])
+
+
 def test_a_batch_survives_kills_resumes_and_grades_as_replay_does(tmp_path, interblink, replayed):
     archive, out = write_recordings(tmp_path / "archive", ["=P1/OD", "P2/left", "P3/R"]), tmp_path / "out"
     save_settings(StationSettings(profiles={"tearscope": tmp_path / "not for recordings.npz"}))
     (archive / "P2" / "OD.avi").write_bytes(b"not a video")
     command = ["batch", archive, "--instrument", "tearscope", "--out", out, "--pattern", "{subject}/{eye}"]
-    preview = interblink(*command, "--preview", "--json").stdout.splitlines()
-    assert [json.loads(line)["eye"] for line in preview] == ["right", "left", "right", "right"]
+    for name in ("P2/OS.xyz", "P3/OS.XYZ", "P2/face.jpg"):
+        (archive / name).touch()
+    preview = interblink(*command, "--preview", "--json")
+    eyes = [json.loads(line)["eye"] for line in preview.stdout.splitlines()]
+    assert eyes == ["right", "left", "right", "right"]
+    assert "P2/OS.xyz, and 1 more" in preview.stderr and "P2/face.jpg" in preview.stderr
     assert not out.exists()
 
     with started("station", *command, "--jobs", "1") as process:
