@@ -29,7 +29,7 @@ def picture(frame):
     return np.random.default_rng(frame).integers(100, 140, (SIZE[1], SIZE[0], 3), np.uint8)
 
 
-def _result(instrument, grade, profile):
+def _result(instrument, grade, profile, second):
     if grade is None:
         return {"status": "ungradable", "reason": "The picture is too dark."}, {}
     classes = SCALES[instrument].classes
@@ -37,6 +37,9 @@ def _result(instrument, grade, profile):
     film_map = FilmMap(PLACEMENT, classes, REGION, labels, np.zeros((10, 10, 5), np.float32))
     facts = {"status": "graded", "reason": None, "grade": grade, "coverage": 1.0, "shares": film_map.shares}
     facts["probabilities"] = {name: 0.8 if name == grade else 0.05 for name in classes}
+    if second:
+        facts["probabilities"] |= {grade: 0.45, second: 0.4}
+        facts["named"] = [grade, second]
     files = {"map": film_map.to_bytes()}
     if profile == "matching":
         facts["thickness"], files["thickness"] = THICKNESS.summary(), THICKNESS.to_bytes()
@@ -56,6 +59,7 @@ def pictured_exam(
     jpeg=False,
     seed=0,
     image=None,
+    second=None,
     **plan,
 ):
     """Two seconds at 4 fps after one blink. `profile`: None, "matching" or "other"."""
@@ -66,7 +70,7 @@ def pictured_exam(
         source["lossy"] = {"codec": "h264", "ratio": 31.5}
     identity = {"name": f"made up {model[0]}", "sha256": (model * 64)[:64], "trained_on": "simulation"}
     method = Method(instrument, b"model", None, {"model": identity, "profile": profile and PROFILE})
-    facts, files = _result(instrument, grade, profile)
+    facts, files = _result(instrument, grade, profile, second)
     lipid = plan.get("test", "lipid") == "lipid"
     suffix, encode = ("jpg", jpeg_bytes) if jpeg else ("png", png_bytes)
     with create_exam(ExamPlan(choice, instrument, folder, **given), source, method) as store:

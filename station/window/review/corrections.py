@@ -25,6 +25,7 @@ from station.window.widgets.pickers import MODELS, pick_file
 from station.window.wording import exam_title
 
 Work = Callable[[str, str], object]  # of who and why
+ALSO_NAMED = "The model named this pattern too."
 
 
 class Corrections:
@@ -48,10 +49,16 @@ class Corrections:
         self._ask(form, "Confirm", lambda: partial(corrections.set_grade, self._folder, grade), why=None)
 
     def override(self) -> None:
+        """Outside a trial, settling the model's own doubt needs no reason."""
+
+        def change(grade: str | None, who: str, reason: str) -> None:
+            settles = grade in self.exam["named"][1:] and not self.exam["anonymous"]
+            corrections.set_grade(self._folder, grade, who, reason.strip() or (ALSO_NAMED if settles else ""))
+
         computed = class_title(self.exam["computed_grade"] or "no grade").lower()
         form = self._form("Change the grade", f"The model's answer, {computed}, is kept.", grading.WIDTH)
-        grade = grading.grade_field(form, self._playback, self.exam)
-        self._ask(form, "Change", lambda: partial(corrections.set_grade, self._folder, grade()))
+        chosen = grading.grade_field(form, self._playback, self.exam)
+        self._ask(form, "Change", lambda: partial(change, chosen()))
 
     def exclude(self, frame: SelectedFrame | None) -> None:
         """Only a trial asks why. Doing it again puts the frame back."""

@@ -127,6 +127,15 @@ def test_a_mismatch_late_in_an_exam_withdraws_the_earlier_frames_nanometres(wind
     assert "It drifted." in window.text() and " nm" not in window.text()
 
 
+def test_choosing_the_other_named_pattern_needs_no_reason(window, review, data_folder):
+    review(folder := pictured_exam(data_folder, second="amorphous"))
+    window.press("g", "2", "Return")
+    assert "Give a reason" in window.text()
+    window.press("Escape", "g", "4", "Return")
+    assert "The model named this pattern too" in window.text()
+    assert open_exam(folder).summary()["grade"] == "amorphous"
+
+
 def test_corrections_need_reasons_and_keep_the_old_values(window, review, data_folder):
     folder = pictured_exam(data_folder)
     player = review(folder)
