@@ -8,7 +8,6 @@ from station.live.link import Child, Parent
 from station.log import start_log
 
 GRACE_S = 4.0  # for ending the exam once the display has gone
-TOLD_S = 0.3  # leaving at once can reset the connection before the display has read why
 
 
 def main() -> None:
@@ -22,7 +21,8 @@ def main() -> None:
         serve(display, analysis)
     except InputError as error:
         display.send(events.Failed(str(error), last=True))
-        display.gone.wait(TOLD_S)
+        analysis.kill()
+        display.gone.wait()  # it lets go once it has read why; leaving sooner could reset the connection
     except Exception:
         logging.getLogger("station").exception("The capture process failed")
     finally:

@@ -148,8 +148,9 @@ class LiveStation:
                 self.exam.records.append(record)
             case events.Ended():
                 self.state, message = "open", events.Ended(self.exam)
-            case events.Failed(last=last):
-                self._explained = last
+            case events.Failed(last=True) if self._capture:
+                self._explained = True
+                self._capture.release()
         yield cast(events.Event, message)
         if isinstance(message, events.Recorded) and message.record["kind"] == "notice":
             yield events.Noticed(message.record["what"], message.record["text"])
