@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -50,15 +51,13 @@ def test_no_process_of_a_shortcut_shows_a_console(pc):
     def graded():
         seen.update(pc.windows())
         running = subprocess.check_output(["ps", "-eww", "-o", "args="], text=True, errors="replace")
-        programs.update(
-            line for line in running.splitlines() if os.environ["USER"] in line and "_process" in line
-        )
+        programs.update(re.findall(r"(\w+\.exe) -P -m station\.live\.(\w+)_process", running))
         return any(exams.glob("*/runs/1/*.npz"))
 
     pc.as_a_shortcut("demo", "--out", r"C:\demo")
     pc.until(graded)
     assert seen == {"Interblink"}
-    assert len(programs) == 2 and not any("pythonw" in line for line in programs)
+    assert programs == {("python.exe", "capture"), ("python.exe", "analysis")}
 
 
 def test_a_console_would_be_seen(pc):
