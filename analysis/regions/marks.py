@@ -14,6 +14,15 @@ LASH_REACH_PX = 32  # what lies farther from the film has no bearing on it
 GLARE, HALO = 0.33, 0.17  # over the level around them, as a share of it
 
 
+def _usual_share(amount: np.ndarray, level: np.ndarray, film: np.ndarray, rank: float) -> float:
+    return ranked(amount[film] / (level[film] + np.float32(4)), rank)
+
+
+def _over(amount: np.ndarray, level: np.ndarray, share: float) -> np.ndarray:
+    """`amount > share * (level + 4)` of uint8 pictures, without making floats of them."""
+    return amount > cv2.convertScaleAbs(level, alpha=share, beta=4 * share - 0.4999)
+
+
 def without_lashes(picture: np.ndarray, film: np.ndarray, lowest_row: int) -> np.ndarray:
     """The film less lashes that hang into it, as far as `lowest_row`, and all that lies over them."""
     rows, columns = box_around(film, LASH_REACH_PX, block=2)
@@ -32,11 +41,10 @@ def _under_lashes(picture: np.ndarray, film: np.ndarray, lowest_row: int) -> np.
     darker = cv2.morphologyEx(smooth, cv2.MORPH_BLACKHAT, np.ones((3, 11), np.uint8))
     depth, green = reduce(cv2.min, cv2.split(darker)), cv2.extractChannel(smooth, 1)
 
-    below, above = np.s_[lowest_row::2, ::2], np.s_[:lowest_row]
-    places = np.flatnonzero(film[below].copy())
-    usual = ranked(depth[below].copy().take(places) / (green[below].copy().take(places) + np.float32(4)), 0.9)
+    below, above = np.s_[lowest_row::6], np.s_[:lowest_row]
+    usual = _usual_share(depth[below], green[below], film[below], 0.9)
     near = np.zeros_like(film[: lowest_row + 24])  # the two blurs below reach no lower
-    near[above] = depth[above] > (green[above] + np.float32(4)) * np.float32(max(0.06, 2.5 * usual))
+    near[above] = _over(depth, green, max(0.06, 2.5 * usual))[above]
     crowded = cv2.blur(near.view(np.uint8) * 255, (25, 13)) > 12
     count, clumps = cv2.connectedComponents(crowded.view(np.uint8))
     above_film = ~from_first(film[: len(near)])
@@ -49,11 +57,14 @@ def _under_lashes(picture: np.ndarray, film: np.ndarray, lowest_row: int) -> np.
 def without_glare(picture: np.ndarray, eighth: np.ndarray, film: np.ndarray) -> np.ndarray:
     """The film less marks far brighter, in any channel, than their surround in the picture's `eighth`."""
     around = cv2.resize(cv2.medianBlur(eighth, 5), film.shape[::-1])
-    excess = cv2.blur(brightest(cv2.subtract(picture, around)), (2, 2)) / (brightest(around) + np.float32(4))
-    marks = film & (excess > max(GLARE, 3.5 * ranked(excess[::4, ::4][film[::4, ::4]], 0.7)))
+    excess, level = cv2.blur(brightest(cv2.subtract(picture, around)), (2, 2)), brightest(around)
+    usual = _usual_share(excess[::12], level[::12], film[::12], 0.7)
+    marks = film & _over(excess, level, max(GLARE, 3.5 * usual))
     if not marks.any():
         return film
-    halos = (excess > HALO) & (cv2.dilate(marks.view(np.uint8), np.ones((15, 15), np.uint8)) > 0)
-    clear = film & (cv2.dilate(halos.view(np.uint8), disc(11)) == 0)
+    near, clear = box_around(marks, margin=16), film.copy()
+    halos = cv2.dilate(marks[near].view(np.uint8), np.ones((15, 15), np.uint8))
+    halos &= _over(excess[near], level[near], HALO)
+    clear[near] &= cv2.dilate(halos, disc(11)) == 0
     # What is bright all over the film is its pattern.
     return clear if np.count_nonzero(clear) > 2 / 3 * np.count_nonzero(film) else film

@@ -4,6 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 
 def disc(width: int) -> np.ndarray:
@@ -61,13 +62,17 @@ def largest_part(mask: np.ndarray) -> np.ndarray:
 
 def largest_rectangle(mask: np.ndarray) -> tuple[int, int, int, int]:
     """Top, bottom, left and right. Of equal areas: the lowest top, then the flattest, then the leftmost."""
-    count = mask.cumsum(axis=1, dtype=np.int32)
+    count = mask.cumsum(axis=1, dtype=np.int16)
     runs = count - np.maximum.accumulate(np.where(mask, 0, count), axis=1)
-    found, widths = [], runs  # of the rectangles of one height, by their top right corners
-    for height in range(1, len(mask) + 1):
-        rise, last = divmod(int(widths[::-1].argmax()), mask.shape[1])
-        top = len(widths) - 1 - rise
-        width = int(widths[top, last])
-        found.append(((width * height, top, -height), (top, top + height, last + 1 - width, last + 1)))
-        widths = np.minimum(widths[:-1], runs[height:])
-    return max(found)[1]
+    rows = len(mask)
+    # By height less one, top and right side. Each pass doubles the heights that are done.
+    padded = np.concatenate([runs, np.zeros_like(runs)])
+    widths, step = sliding_window_view(padded, mask.shape)[:rows, 0].copy(), 1
+    while step < rows:
+        widths[step:] = np.minimum(widths[step:], widths[:-step])
+        step *= 2
+    areas = widths.max(axis=2) * np.arange(1, rows + 1)[:, None]
+    rise, flat = divmod(int(areas.T[::-1].argmax()), rows)
+    top = rows - 1 - rise
+    right = int(widths[flat, top].argmax()) + 1
+    return top, top + flat + 1, right - int(widths[flat, top].max()), right
