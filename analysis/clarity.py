@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from analysis.regions.ranks import ranked
 from analysis.regions.region import Region
@@ -37,18 +38,17 @@ class _Grain:
 
 def _grain(region: Region) -> _Grain:
     rows, columns = np.nonzero(region.usable[8::16, 8::16])
-    place, steps = region.placement, np.arange(BLOCK_PX) - BLOCK_PX // 2
+    place = region.placement
 
     def around_corners(start: float, cells: np.ndarray, limit: int) -> np.ndarray:
-        corners = np.rint((start + (16 * cells + 8) * place.cell_px) / BLOCK_PX).astype(int) * BLOCK_PX
-        return np.clip(corners + steps[:, None], 0, limit - 1)
+        corners = np.rint((start + (16 * cells + 8) * place.cell_px) / BLOCK_PX).astype(int)
+        return corners.clip(1, limit // BLOCK_PX - 1) * BLOCK_PX - BLOCK_PX // 2
 
-    down, across = (
-        around_corners(place.top, rows, place.height),
-        around_corners(place.left, columns, place.width),
-    )
-    pixels = region.image.reshape(-1, 3).take(down[:, None] * place.width + across, axis=0)
-    grey = (pixels.reshape(-1, 3).astype(np.float32) @ GREY).reshape(BLOCK_PX, BLOCK_PX, -1)
+    squares = sliding_window_view(region.image.reshape(place.height, -1), (BLOCK_PX, 3 * BLOCK_PX))[
+        around_corners(place.top, rows, place.height), 3 * around_corners(place.left, columns, place.width)
+    ]
+    grey = (squares.reshape(-1, 3).astype(np.float32) @ GREY).reshape(-1, BLOCK_PX, BLOCK_PX)
+    grey = grey.transpose(1, 2, 0).copy()
     differences = np.concatenate([np.diff(grey, axis=0), np.diff(grey.swapaxes(0, 1), axis=0)], axis=1)
     # A second difference of white noise has six times its variance.
     detail = (np.diff(differences, axis=0) ** 2).mean(axis=(0, 1)) / 6

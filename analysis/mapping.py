@@ -1,7 +1,6 @@
 """From the probabilities of windows to a map of the film."""
 
 from dataclasses import replace
-from functools import reduce
 
 import cv2
 import numpy as np
@@ -32,9 +31,9 @@ def named_labels(
     probabilities: np.ndarray, inside: np.ndarray, classes: tuple[str, ...], scale: Scale, verdict: Verdict
 ) -> np.ndarray:
     """The same, where each cell has the likeliest of the classes that the verdict names."""
-    planes, patches = cv2.split(probabilities), verdict.patches or ()
+    planes, patches = np.moveaxis(probabilities, 2, 0), verdict.patches or ()
     labels = np.zeros(inside.shape, np.uint8)
-    best = reduce(cv2.max, planes) * np.float32(LEAST_RATIO)
+    best = planes.max(axis=0) * np.float32(LEAST_RATIO)
     for name in verdict.named:
         favour = GRADE_FAVOUR if name == verdict.named[0] and not patches else 1.0
         if name == scale.fringed and name in patches:
@@ -56,9 +55,13 @@ def map_film(
     """The map from float32 grids of the windows' results. Marks and unfamiliar parts stay unmapped."""
     classes, usable = model.classes, region.usable[::CELL_PX, ::CELL_PX]
     inside = usable & (cv2.resize(strangeness, usable.shape[::-1]) <= 1)
-    cells = cv2.copyTo(cv2.resize(probabilities, usable.shape[::-1]), inside.view(np.uint8))
+    planes = np.empty((len(classes), *usable.shape), np.float32)
+    for grid, plane in zip(cv2.split(probabilities), planes, strict=True):
+        cv2.resize(grid, usable.shape[::-1], plane)
+    planes *= inside.astype(np.float32)
+    cells = np.moveaxis(planes, 0, 2)
     if settings.region_growing or settings.exhaustive:
-        labels = grown_labels(cells, inside, settings)
+        labels = grown_labels(np.ascontiguousarray(cells), inside, settings)
     else:
         labels = named_labels(cells, inside, classes, SCALES[model.instrument], verdict)
     placement = replace(region.placement, cell_px=region.placement.cell_px * CELL_PX)

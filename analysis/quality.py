@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from analysis.features.planes import lengths
 from analysis.instruments import Instrument
 from analysis.regions.masks import box_around
 from analysis.regions.pixels import every_nth
@@ -76,8 +75,9 @@ def _blur_px(region: Region) -> float:
     slopes = []
     for smoothing_px in (fine_px, coarse_px):
         smooth = cv2.GaussianBlur(light, (0, 0), smoothing_px / 2)
-        slope = lengths(cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1))[landmarks]
-        slopes.append(float(np.partition(slope, -STEEPEST_PIXELS)[-STEEPEST_PIXELS:].mean()) + 1e-6)
+        squares = (cv2.Sobel(smooth, -1, 1, 0) ** 2 + cv2.Sobel(smooth, -1, 0, 1) ** 2)[landmarks]
+        squares.partition(-STEEPEST_PIXELS)
+        slopes.append(float(np.sqrt(squares[-STEEPEST_PIXELS:]).mean()) + 1e-6)
     gain = max(slopes[0] / slopes[1], 1.01) ** 2
     return float(np.sqrt(max(coarse_px**2 - gain * fine_px**2, 0) / (gain - 1)))
 

@@ -65,14 +65,16 @@ def feature_family(name: str) -> int:
 
 def film_contrast(region: Region) -> np.ndarray:
     """(3, rows, columns): the logarithm of each channel over its local mean, and 0 off the usable film."""
+    block = 8
+    sigma = ((LIGHTING_PX / block) ** 2 - 3 / 16) ** 0.5  # shrinking and enlarging do the rest
 
     def spread_out(planes: np.ndarray) -> np.ndarray:
-        return blurred(planes, LIGHTING_PX / 4, 4, cv2.BORDER_REFLECT_101)
+        return blurred(planes, sigma, 4, cv2.BORDER_REFLECT_101)
 
-    weight, filled = region.usable_share(1), region.usable_share(4)
+    weight, filled = region.usable_share(1), region.usable_share(block)
     levels = logarithm(np.concatenate(cv2.split(region.picture))).reshape(3, *weight.shape)
     levels *= weight
-    sums, share = shrunk_planes(levels, 4), spread_out(filled[None]) + 1e-6
+    sums, share = shrunk_planes(levels, block), spread_out(filled[None]) + 1e-6
     lighting = spread_out(sums) / share
     # One pass lags behind light that fades toward the region's edge, which would look like a streak.
     lighting += spread_out(sums - lighting * filled) / share

@@ -30,8 +30,9 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     small = cv2.resize(image, size)
     green = shrunk(cv2.extractChannel(small, 1), 2)
     weight = PAPER_WEIGHT if settings.threshold_weight is None else settings.threshold_weight
-    threshold = green.mean() - weight * green.std()
-    patch = largest_part(green > threshold)
+    mean, deviation = (value.item() for value in cv2.meanStdDev(green))
+    threshold = mean - weight * deviation
+    patch = largest_part(green > int(threshold))
     level = ranked(green[patch])
     frame = np.concatenate([green[0], green[-1], green[:, 0], green[:, -1]])
     if np.mean(frame < 0.45 * level) < LEAST_BLACK_FRAME:
@@ -42,9 +43,9 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
         )
 
     # The paper's threshold moves with the patch's share of the picture; half the film's level does not.
-    threshold = np.clip(threshold, 0.45 * level, 0.6 * level)
+    threshold = min(max(threshold, 0.45 * level), 0.6 * level)
     left, top, width, height = (
-        np.array(cv2.boundingRect(largest_part(green > threshold).view(np.uint8))) * zoom
+        np.array(cv2.boundingRect(largest_part(green > int(threshold)).view(np.uint8))) * zoom
     )
     across = max(width, height)
     if across < SMALLEST_PATCH_PX:
@@ -52,12 +53,12 @@ def find_region(image: np.ndarray, settings: Settings = DEFAULTS) -> Region:
     margin = 0.025 * across
     box = left - margin, top - margin, left + width + margin, top + height + margin
     picture, placement = working_picture(image, box, across / PATCH_WIDTH_PX)
-    patch = largest_part(cv2.blur(cv2.extractChannel(picture, 1), (7, 7)) > threshold)
-    patch = eroded(patch, settings.erosion_px or EROSION_PX)
+    lit = cv2.GaussianBlur(shrunk(cv2.extractChannel(picture, 1), 2), (5, 5), 0) > int(threshold)
+    half = eroded(largest_part(lit), ((settings.erosion_px or EROSION_PX) + 1) // 2)
+    patch = cv2.resize(half.view(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST).view(bool)
     if np.count_nonzero(patch) < LEAST_AREA:
         raise Ungradable("Too little film is lit. Ask for a wide open eye, and centre the patch.")
     mask = without_lashes(picture, patch, len(patch) // 3)
-    half = patch[::2, ::2].copy()
     _, green_level, blue_level, _ = cv2.mean(every_nth(picture, 4), half[::2, ::2].copy().view(np.uint8))
     faults = {"blueness": blue_level / green_level}
     return Region(image, picture, placement, mask, eroded(half, 17), shrink=settings.shrink, faults=faults)

@@ -29,4 +29,6 @@ def shrunk(picture: np.ndarray, factor: int) -> np.ndarray:
 
 def every_nth(picture: np.ndarray, step: int) -> np.ndarray:
     """A copy of `picture[::step, ::step]`, which NumPy would make a byte at a time."""
-    return picture[::step].take(np.arange(0, picture.shape[1], step), axis=1)
+    rows, columns = (-(-side // step) for side in picture.shape[:2])
+    scale = np.array([[step, 0, 0], [0, step, 0]], float)
+    return cv2.warpAffine(picture, scale, (columns, rows), flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)

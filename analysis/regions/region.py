@@ -48,8 +48,9 @@ class Region:
 
     def offsets_px(self, cell_px: int) -> tuple[np.ndarray, np.ndarray]:
         """How far right of and below `centre` the middle of each block of `cell_px` lies."""
-        down, right = (np.indices(self.mask[::cell_px, ::cell_px].shape, np.float32) + 0.5) * cell_px
-        return right - np.float32(self.centre[0]), down - np.float32(self.centre[1])
+        down, right = (np.arange(cell_px / 2, side, cell_px, dtype=np.float32) for side in self.mask.shape)
+        right, down = right - np.float32(self.centre[0]), down - np.float32(self.centre[1])
+        return right[None].repeat(len(down), axis=0), down[:, None].repeat(len(right), axis=1)
 
     @cached_property
     def _pictures(self) -> list[np.ndarray]:
@@ -106,7 +107,7 @@ class Region:
     def rectangle(self) -> tuple[slice, slice]:
         """Rows and columns of the largest upright rectangle inside the mask, less `shrink` of each side."""
         step = 8
-        top, bottom, left, right = largest_rectangle(shrunk(self.mask.astype(np.float32), step) == 1)
+        top, bottom, left, right = largest_rectangle(shrunk(self.mask * np.uint8(255), step) == 255)
 
         def side(start: int, stop: int) -> slice:
             margin = round((stop - start) * step * self.shrink / 2)
@@ -138,6 +139,13 @@ def working_picture(
     part, zoom = image[top:bottom, left:right], input_px_per_px
     while zoom >= HALVED_FROM:
         part, zoom = shrunk(part[: len(part) // 2 * 2, : part.shape[1] // 2 * 2], 2), zoom / 2
-    factor = 2 ** max(int(np.ceil(np.log2(zoom / 1.2))), 0)
-    larger = cv2.resize(part, (columns * factor, rows * factor))
-    return shrunk(larger, factor), Placement(left, top, input_px_per_px, width, height)
+    return _resized(part, (columns, rows), zoom), Placement(left, top, input_px_per_px, width, height)
+
+
+def _resized(part: np.ndarray, size: tuple[int, int], zoom: float) -> np.ndarray:
+    """About what `INTER_AREA` gives, in a third of its time or less."""
+    if zoom <= 2.4:
+        factor = 1 if zoom <= 1.2 else 2
+        return shrunk(cv2.resize(part, (size[0] * factor, size[1] * factor)), factor)
+    width = 3 if zoom < 2.9 else 5  # of the binomial blur that spreads most like a working pixel
+    return cv2.resize(cv2.GaussianBlur(part, (width, width), 0), size)

@@ -88,9 +88,10 @@ def _film_edge(picture: np.ndarray, centre: tuple[float, float], settings: Setti
     steps = np.zeros(rays.shape[:2], np.float32)
     steps[:, half:-half] = brightest(cv2.absdiff(rays[:, 2 * half :], rays[:, : -2 * half]))
     weight = PAPER_WEIGHT if settings.threshold_weight is None else settings.threshold_weight
-    green, film_level = smooth[..., 1], ranked(rays[sure][..., 1])
+    mean, deviation = (channels[1, 0] for channels in cv2.meanStdDev(smooth))
+    film_level = ranked(rays[sure][..., 1])
     # The paper's threshold cuts into the film where bright sclera lifts the mean, so it is capped.
-    threshold = np.log(max(green.mean() - weight * green.std(), 0) + 4)
+    threshold = np.log(max(mean - weight * deviation, 0) + 4)
     faded = rays[..., 1] < np.clip(threshold, film_level - UNLIT[1], film_level - UNLIT[0])
     # A mixed film has a bolder side; a mark covers fewer rays than a side does.
     pattern = np.sort(_around(steps[:, sure[1]].mean(axis=1), 12), axis=1)[:, 10]

@@ -204,10 +204,10 @@ def test_a_wrong_call_is_refused_before_any_work(options):
 
 def test_masks_alone_from_several_readers_give_a_model_and_the_map_study(tmp_path):
     rng, labels = np.random.default_rng(0), tmp_path / "LABELS.csv"
-    for subject in range(4):
+    for subject in range(6):
         left, right = ("strong_fringes", "debris")[:: 1 if subject % 2 else -1]
         picture = np.hstack(
-            [patch(left, 60 * subject, rng)[:, :170], patch(right, 60 * subject, rng)[:, 170:]]
+            [patch(left, 45 * subject, rng)[:, :170], patch(right, 45 * subject, rng)[:, 170:]]
         )
         image = tmp_path / f"{subject}.png"
         image.write_bytes(png_bytes(picture))
@@ -216,7 +216,7 @@ def test_masks_alone_from_several_readers_give_a_model_and_the_map_study(tmp_pat
         for reader, painted in {"A": mask, "B": mask, "C": 6 - mask}.items():
             save_reading(labels, image, str(subject), reader, None, painted)
     scores = json.loads(run("evaluate", labels, "--json", "--out", "maps.html").stdout)
-    assert scores["maps"]["pictures"] == 4
+    assert scores["maps"]["pictures"] == 6
     for maps in (scores["maps"], scores["maps"]["exhaustive"]):
         assert maps["classes"]["average"]["precision"] > 0.9
         assert maps["matched"] > 0.6  # bright mortar counts as glare, and stays unmapped
