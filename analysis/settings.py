@@ -13,7 +13,7 @@ class Settings:
     window_px: int = 32
     stride_px: int = 16  # between classified windows; probabilities are interpolated in between
     memory_s: float = 1.0  # in an exam, how long a frame's evidence lasts; 0: each frame stands alone
-    region_growing: bool = False  # the paper's map and grade, to which the next five apply
+    region_growing: bool = False  # the paper's method, as in format 1; the next five apply to its map
     seed_spacing_px: int = 16
     seed_threshold: float = 0.8
     growing_threshold: float = 0.5

@@ -29,7 +29,7 @@ BETWEEN_TRIES_S = 20.0
 
 
 def practice_source(seed: int) -> SourceChoice:
-    return SourceChoice("simulator", simulation={"seed": seed, "fps": 8.0, "size": (640, 480)})
+    return SourceChoice("simulator", simulation={"seed": seed, "fps": 10.0, "size": (640, 480)})
 
 
 def site_plan(
