@@ -93,7 +93,14 @@ def move(old: Path, new: Path) -> None:
         old.replace(new)
     else:
         old.replace(new)
-        folder = os.open(new.parent, os.O_RDONLY)
-        with contextlib.suppress(OSError):  # some network file systems cannot flush a folder
-            os.fsync(folder)
-        os.close(folder)
+        flush_folder(new.parent)
+
+
+def flush_folder(folder: Path) -> None:
+    """See that its names are on the disk. Windows and some network file systems cannot be asked to."""
+    with contextlib.suppress(OSError):
+        opened = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(opened)
+        finally:
+            os.close(opened)

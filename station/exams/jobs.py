@@ -8,13 +8,13 @@ from typing import Literal, Protocol
 from analysis.settings import MOST_AT_ONCE
 from calibration.errors import InputError
 from calibration.source_facts import SourceFacts
+from station.exams.files import Files
 from station.exams.records import Calibrated, ClipRecord, FrameRecord, Test, which_test
 from station.exams.stored import StoredExam
 
 Role = Literal["picture", "clip"]
-Files = dict[str, tuple[str, bytes]]  # role to a name inside the exam and its content
 
-JOBS_AHEAD = MOST_AT_ONCE + 2  # so that the next is at hand when one is done
+JOBS_AHEAD = 3 * MOST_AT_ONCE  # so that the next is at hand, also while the exam is being flushed
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Generic, Self, TypedDict, TypeVar
@@ -117,23 +117,44 @@ class Journal(Generic[Kind]):
             with contextlib.suppress(FileExistsError):
                 create_file(path).close()
         self.records: list[Kind] = read_journal(path)
-        self._size = len(journal_bytes(path))
+        self._size, self._stored = len(journal_bytes(path)), len(self.records)
+        self._lines: list[bytes] = []
         self._file = path.open("r+b", buffering=0)
 
     def append(self, record: Kind) -> Kind:
         """Returns the record as it is stored, once it is on the disk."""
+        self.add(record)
+        return self.flush()[-1]
+
+    def add(self, record: Kind) -> None:
+        """To `records` at once, and to the file at the next `flush`."""
         previous_hash = self.records[-1]["hash"] if self.records else ""
         line = sealed({"n": len(self.records) + 1, **record}, previous_hash)
+        self.records.append(json.loads(line, object_hook=shared_keys))
+        self._lines.append(line)
+
+    def flush(self, first: Callable[[], object] = lambda: None) -> list[Kind]:
+        """Returns the records that it wrote. If it fails, or `first` does, they are taken back."""
+        lines, self._lines = self._lines, []
+        try:
+            first()
+            if lines:
+                self._write(b"".join(lines))
+        except BaseException:
+            del self.records[self._stored :]
+            raise
+        written, self._stored = self.records[self._stored :], len(self.records)
+        return written
+
+    def _write(self, lines: bytes) -> None:
         if self._file.seek(0, os.SEEK_END) != self._size:
             self._file.truncate(self._size)  # a torn line, from a crash or a full disk
             self._file.seek(self._size)
         written = 0
-        while written < len(line):
-            written += self._file.write(line[written:])
+        while written < len(lines):
+            written += self._file.write(lines[written:])
         os.fsync(self._file.fileno())
-        self._size += len(line)
-        self.records.append(json.loads(line, object_hook=shared_keys))
-        return self.records[-1]
+        self._size += len(lines)
 
     def close(self) -> None:
         self._file.close()

@@ -54,10 +54,12 @@ def reanalyse(
         store.act(acting_person(who, earlier["anonymous"]), change, method.files(f"runs/{run}/"))
         jobs = [Job.of(exam, frame) for frame in of["frame"] if frame["selected"]]
         jobs += [Job.of(exam, clip) for clip in of["clip"]]
+        store.gathering = True
         outcomes = analyser.answers(job.question() for job in jobs)
         for done, (job, outcome) in enumerate(zip(jobs, outcomes, strict=True), 1):
             store.keep_outcome(run, job, outcome)
             if progress:
                 progress(done, len(jobs))
         store.append({"kind": "run_end", "run": run})
+        store.flush()
     return exam

@@ -84,7 +84,7 @@ class _Exam:
     ) -> None:
         self._live, self._analyser, self._store, self._plan = live, analyser, store, plan
         self._attendant = attendant
-        self._unpaced = plan.fast and not live
+        self._unpaced = store.gathering = plan.fast and not live
         self.film = FilmCutter(self._keep_piece)
         self._open_s: list[float] = []  # when the lids were seen open, since the last clip
         self._origin = time.monotonic()  # what the clock read at the first frame
@@ -242,6 +242,7 @@ class _Exam:
 
     def _attend(self, wait_s: float) -> None:
         done = self._analyser.collect(wait_s)
+        self._store.flush_if_due()
         for job, outcome in done:
             arrival = self._arrivals.pop(job.number) if job.role == "picture" else time.monotonic()
             self._store.keep_outcome(

@@ -4,6 +4,7 @@ import contextlib
 import json
 import secrets
 import shutil
+import time
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -11,11 +12,12 @@ from pathlib import Path
 from typing import Self, cast
 
 from calibration.errors import InputError
-from calibration.files import make_folder, move, write_atomically
+from calibration.files import move
 from calibration.locks import locked
 from calibration.source_facts import SourceFacts
-from station.exams.jobs import Files, Job, Method, Outcome
-from station.exams.journal import Journal, StoredFile, sha256, utc_now
+from station.exams.files import Files, NewFiles
+from station.exams.jobs import Job, Method, Outcome
+from station.exams.journal import Journal, utc_now
 from station.exams.overview import write_overview
 from station.exams.plan import LONGEST_EXAM_S, ExamPlan
 from station.exams.records import ActRecord, Manifest, Record, StartRecord
@@ -35,6 +37,8 @@ from station.text import parse_eye
 RESERVE_BYTES = 50_000_000  # an exam stops while there is still room for its last results
 USUAL_SIZE = (1280, 1024)
 USUAL_EXAM_S = 60.0
+_GATHERED_S = 0.25
+_MOST_OPEN = 64  # files
 
 
 def _bytes_per_second(size: Sequence[int]) -> float:
@@ -65,20 +69,32 @@ class ExamStore:
             self._journal = held.enter_context(Journal[Record](folder / JOURNAL))
             self._held = held.pop_all()
         self.exam = StoredExam(folder, manifest, self._journal.records)
-        self.listener: Callable[[Record], object] | None = None
+        self.listener: Callable[[Record], object] | None = None  # told of each record once it is on the disk
+        self.gathering = False  # many records share a flush: for work that can be done again
+        self._files, self._due_at = NewFiles(folder), 0.0
 
     def append(self, record: Record, files: Files | None = None) -> None:
         if files:
             self.require_in_place()
-            record["files"] = _write_files(self.exam.folder, files)
-        record = self._journal.append(record)
-        if self.listener:
-            self.listener(record)
+            record["files"] = self._files.write(files)
+        self._journal.add(record)
+        self.flush_if_due()
+
+    def flush_if_due(self) -> None:
+        if not self.gathering or time.monotonic() > self._due_at or len(self._files.unflushed) >= _MOST_OPEN:
+            self.flush()
+
+    def flush(self) -> None:
+        self._due_at = time.monotonic() + _GATHERED_S
+        for record in self._journal.flush(first=self._files.flush):
+            if self.listener:
+                self.listener(record)
 
     def act(self, who: str, record: ActRecord, files: Files | None = None) -> None:
         """Append something that a person did."""
         record["who"], record["utc"] = who, utc_now()
         self.append(record, files)
+        self.flush()
 
     def keep_outcome(self, run: int, job: Job, outcome: Outcome, **timing: float) -> None:
         if job.role == "clip":
@@ -103,6 +119,7 @@ class ExamStore:
 
     def close(self) -> None:
         with self._held, contextlib.suppress(OSError):  # readers do without a current overview
+            self.flush()
             write_overview(self.exam)
 
     def __enter__(self) -> Self:
@@ -110,13 +127,6 @@ class ExamStore:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _write_files(folder: Path, files: Files) -> dict[str, StoredFile]:
-    for name, data in files.values():
-        make_folder((folder / name).parent)
-        write_atomically(folder / name, data)
-    return {role: {"name": name, "sha256": sha256(data)} for role, (name, data) in files.items()}
 
 
 def create_exam(plan: ExamPlan, source_facts: SourceFacts, method: Method) -> ExamStore:
@@ -143,7 +153,9 @@ def create_exam(plan: ExamPlan, source_facts: SourceFacts, method: Method) -> Ex
             "run": 1,
             **method.identities,
         }
-        start["files"] = _write_files(draft, files)
+        with contextlib.ExitStack() as afterwards:
+            afterwards.callback((new := NewFiles(draft)).flush)
+            start["files"] = new.write(files)
         with Journal[Record](draft / JOURNAL, create=True) as journal:
             journal.append(start)
         write_overview(StoredExam(draft, manifest, journal.records))

@@ -3,6 +3,7 @@
 import errno
 import getpass
 import io
+import json
 import os
 import socket
 from dataclasses import replace
@@ -22,9 +23,10 @@ from capture.simulator.source import SimulatedSource
 from capture.simulator.targets import photograph_for
 from capture.video import write_video
 from station import simulation
-from station.exams import analyser, running
+from station.exams import analyser, running, store
 from station.exams.catalogue import list_exams
 from station.exams.corrections import add_note
+from station.exams.journal import Journal
 from station.exams.plan import ExamPlan, SourceChoice
 from station.exams.reanalysis import reanalyse
 from station.exams.running import take_exam
@@ -136,7 +138,7 @@ def test_a_frame_that_the_analysis_fails_on_is_passed_over(plan, monkeypatch):
     assert "passed over" in first["reason"]
 
 
-@pytest.mark.parametrize("flushes", range(60, 66))
+@pytest.mark.parametrize("flushes", range(30, 37))
 def test_a_disk_that_fails_at_any_write_stops_the_exam_with_earlier_frames_whole(plan, monkeypatch, flushes):
     left, fsync = iter(range(flushes)), os.fsync
 
@@ -145,12 +147,33 @@ def test_a_disk_that_fails_at_any_write_stops_the_exam_with_earlier_frames_whole
             raise OSError(errno.ENOSPC, "No space left on device")
         fsync(file)
 
+    monkeypatch.setattr(store, "_MOST_OPEN", 3)
     monkeypatch.setattr(os, "fsync", flush)
     with pytest.raises(InputError, match=r"No space left on device.*are kept"):
         take_exam(plan)
     summary = only_exam(plan).summary()
     assert summary["frames"] > 3
     assert not summary["complete"]
+
+
+@pytest.mark.parametrize("fast", [False, True])
+def test_no_record_is_written_before_its_files_are_flushed(plan, monkeypatch, fast):
+    flushed, shared, write = set(), [], Journal._write
+
+    def checked(journal, lines):
+        records = [json.loads(line) for line in lines.splitlines()]
+        (folder,) = plan.folder.iterdir()
+        named = [folder / file["name"] for one in records for file in one.get("files", {}).values()]
+        assert {file.stat().st_ino for file in named} <= flushed
+        shared.append(len(records))
+        write(journal, lines)
+
+    monkeypatch.setattr(os, "fsync", lambda file: flushed.add(os.fstat(file).st_ino))
+    monkeypatch.setattr(Journal, "_write", checked)
+    monkeypatch.setattr(store, "_GATHERED_S", 600)
+    exam = take_exam(replace(plan, fast=fast, duration_s=1))
+    assert only_exam(plan).records == exam.records
+    assert (max(shared) > 1) == fast
 
 
 def test_a_disk_that_fills_stops_the_exam_while_its_results_still_fit(plan, monkeypatch):
