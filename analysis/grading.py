@@ -19,7 +19,7 @@ from analysis.regions.region import Region, Ungradable
 from analysis.regions.spot import Spot
 from analysis.settings import Settings
 from analysis.texture import descriptors
-from analysis.threads import one_blas_thread
+from analysis.threads import keep_memory, one_blas_thread
 from analysis.verdict import MOST_NAMED, Verdict, leading_classes
 
 LEAST_FAMILIAR = 0.5  # of the region
@@ -112,6 +112,7 @@ class Film:
     lacking: str | None  # a key of `REMEDIES`
 
 
+@one_blas_thread
 def grade_frame(
     image: np.ndarray, model: Model, settings: Settings | None = None, follower: FilmFollower | None = None
 ) -> Grading:
@@ -207,8 +208,7 @@ def _judge(
 @one_blas_thread
 def warm_up(model: Model) -> None:
     """Load or compile every kernel that the model needs, so that the first frame is as quick as the rest."""
-    # Having seen a block this large freed, glibc keeps a frame's memory for the next, and spares its faults.
-    np.empty(30 << 20, np.uint8)
+    keep_memory()
     image = np.random.default_rng(0).integers(100, 110, (64, 64, 3), np.uint8)
     everywhere = np.ones((64, 64), bool)
     region = Region(image, image, Placement(0, 0, 1, 64, 64), everywhere, everywhere[::2, ::2])

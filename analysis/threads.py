@@ -8,6 +8,7 @@ from functools import cache
 from typing import TypeVar
 
 import cv2
+import numpy as np
 from threadpoolctl import LibController, ThreadpoolController
 
 from analysis.settings import MOST_AT_ONCE
@@ -16,9 +17,20 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def frame_pool() -> ThreadPoolExecutor:
-    """With as many threads as OpenCV has."""
-    return ThreadPoolExecutor(min(max(cv2.getNumThreads(), 1), MOST_AT_ONCE))
+def frames_at_once() -> int:
+    """As many as OpenCV has threads."""
+    return min(max(cv2.getNumThreads(), 1), MOST_AT_ONCE)
+
+
+def keep_memory() -> None:
+    """Having seen a block this large freed, glibc keeps a frame's memory for the next frame."""
+    np.empty(30 << 20, np.uint8)
+
+
+def take_one_core() -> None:
+    """For a process that handles frames beside others."""
+    cv2.setNumThreads(1)
+    keep_memory()
 
 
 @cache
@@ -59,4 +71,4 @@ one_blas_thread = _OneBlasThread()
 def side_by_side(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The results in order."""
     with one_blas_thread:
-        yield from frame_pool().map(work, items)
+        yield from ThreadPoolExecutor(frames_at_once()).map(work, items)

@@ -1,17 +1,14 @@
 """Running tasks on this computer's cores, or on a Dask cluster. Results come in the order of finishing."""
 
-import contextlib
-import multiprocessing
 import os
-import signal
 import sys
-import threading
 from collections import deque
 from collections.abc import Callable, Generator
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 
 from calibration.errors import InputError
 from station.archive.analysing import Result, Task, analyse
+from station.worker import DIED, Worker
 
 Results = Generator[tuple[Task, Result], None, None]
 
@@ -20,7 +17,6 @@ MOST_JOBS = 60  # Windows waits for at most 63 pipes at once
 _CRASHED = Result(
     None, failure="It ended the process that read it, more than once. It may be damaged or too large."
 )
-_FOR_WORKERS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
 
 
 def usable_cores() -> int:
@@ -29,60 +25,20 @@ def usable_cores() -> int:
     return min(os.cpu_count() or 1, MOST_JOBS)
 
 
-def _serve(link: Connection) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    with contextlib.suppress(EOFError, ConnectionError):
-        while True:
-            link.send(analyse(link.recv()))
-
-
-class _Worker:
-    """A process of its own, so that a crash is known to be one recording's and costs no other."""
-
-    def __init__(self) -> None:
-        context = multiprocessing.get_context("spawn")  # OpenCV can hang after a fork
-        self.link, other_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(other_end,), daemon=True)
-        added = {name: value for name, value in _FOR_WORKERS.items() if name not in os.environ}
-        os.environ.update(added)
-        try:
-            self._process.start()
-        finally:
-            for name in added:
-                del os.environ[name]
-        other_end.close()
-
-    def give(self, task: Task) -> None:
-        self.task = task
-        with contextlib.suppress(ConnectionError):  # its end is noticed when its answer is awaited
-            self.link.send(task)
-
-    def end(self) -> None:
-        self._process.kill()
-        self._process.join()
-        self.link.close()
-
-
 def on_cores(tasks: list[Task], jobs: int) -> Results:
     waiting, crashed_once = deque(tasks), set()
-    busy: dict[object, _Worker] = {}
+    busy: dict[object, Worker[Task, Result]] = {}
     try:
         while waiting or busy:
             while waiting and len(busy) < jobs:
-                worker = _Worker()
+                worker = Worker(analyse)
                 busy[worker.link] = worker
                 worker.give(waiting.popleft())
             for link in wait([worker.link for worker in busy.values()]):
-                worker, task = busy[link], busy[link].task
+                worker, task = busy[link], busy[link].given
                 try:
-                    result = worker.link.recv()
-                except (EOFError, ConnectionError):
+                    result = worker.take()
+                except DIED:
                     busy.pop(link).end()
                     if task in crashed_once:
                         yield task, _CRASHED

@@ -7,17 +7,21 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+import numpy as np
 
 from analysis.following import FilmFollower
-from analysis.grading import find_film, grade_film, warm_up
-from analysis.model import model_from_bytes
-from analysis.threads import frame_pool, one_blas_thread
+from analysis.grading import Film, Grading, find_film, grade_film, warm_up
+from analysis.model import Model, model_from_bytes
+from analysis.threads import frames_at_once, one_blas_thread
 from calibration.pictures import decode_picture
-from calibration.profile import profile_from_bytes
+from calibration.profile import Profile, profile_from_bytes
 from station.exams.film import clip_at
-from station.exams.jobs import JOBS_AHEAD, Job, Method, Outcome, Question, failed_outcome
+from station.exams.helpers import Helpers
+from station.exams.jobs import JOBS_AHEAD, Job, Method, Moment, Outcome, Question, failed_outcome
 from station.exams.measurement import Filmed, Mapped, Step, Values
 from station.exams.measurements import FRAME_STEPS, clip_steps
 
@@ -32,6 +36,19 @@ class _Turn:
 
     come: Event
     over: Event
+
+
+class _Found(NamedTuple):
+    image: np.ndarray
+    mismatch: str | None  # why the profile does not hold for it
+    film: Film | Grading
+
+
+def _find(model: Model, profile: Profile | None, question: Question) -> _Found:
+    image = decode_picture(question.data)
+    mismatch = profile.mismatch((image.shape[1], image.shape[0]), question.source) if profile else None
+    corrected = profile.correct(image) if profile and not mismatch else image
+    return _Found(image, mismatch, find_film(corrected, model))
 
 
 class DirectAnalyser:
@@ -49,8 +66,10 @@ class DirectAnalyser:
         self._follower = FilmFollower()
         self._all_followed = Event()
         self._all_followed.set()
+        self._finders = Helpers(partial(_find, self.model, self._profile))
+        self._cores = frames_at_once()
         self._pools = {
-            "picture": frame_pool(),
+            "picture": ThreadPoolExecutor(self._cores),
             "clip": ThreadPoolExecutor(1),  # as slow as several frames, which must not wait for it
         }
         warm_up(self.model)
@@ -73,6 +92,11 @@ class DirectAnalyser:
 
     def begin(self, question: Question) -> Future[Outcome]:
         return self._pools[question.role].submit(self._answer, question, self._next_turn(question))
+
+    def hire_helpers(self, rehearsal: Question) -> None:
+        """Read and search pictures in further processes, which last as long as this one."""
+        if self._cores > 1:
+            self._finders.hire(self._cores, rehearsal)
 
     def answers(self, questions: Iterable[Question]) -> Iterator[Outcome]:
         """In order, with the next few already under way."""
@@ -109,9 +133,11 @@ class DirectAnalyser:
         return Outcome(_computed(clip_steps(question.test), filmed), filmed.files)
 
     def _grade(self, question: Question, turn: _Turn) -> Outcome:
-        image, profile, moment = decode_picture(question.data), self._profile, question.moment
-        mismatch = profile.mismatch((image.shape[1], image.shape[0]), question.source) if profile else None
-        film = find_film(profile.correct(image) if profile and not mismatch else image, self.model)
+        with self._finders.made_of(question) as found:
+            return self._graded(found, question.moment, turn)
+
+    def _graded(self, found: _Found, moment: Moment, turn: _Turn) -> Outcome:
+        (image, mismatch, film), profile = found, self._profile
         turn.come.wait()
         if moment.first:
             self._follower = FilmFollower()

@@ -12,6 +12,8 @@ from station.live.link import Parent
 from station.log import start_log
 
 _TICK_S = 0.003  # how soon a finished answer is sent
+_BEHIND = 4  # pictures
+_WORTH_HELP_S = 90.0  # of a recording: less is done before helpers would repay their loading
 
 
 def serve(capture: Parent) -> None:
@@ -39,6 +41,9 @@ def serve(capture: Parent) -> None:
                 capture.send(events.Advised(asdict(guide(image.copy(), analyser.model))))
             case Question():
                 begun[message.role].append(analyser.begin(message))
+                left_s = (message.source.get("duration_s") or 0) - message.moment.time_s
+                if message.role == "picture" and len(begun["picture"]) >= _BEHIND and left_s > _WORTH_HELP_S:
+                    analyser.hire_helpers(message)
 
 
 if __name__ == "__main__":

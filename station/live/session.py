@@ -5,8 +5,7 @@ import logging
 import time
 from collections.abc import Iterator
 
-import cv2
-
+from analysis.threads import take_one_core
 from calibration.errors import InputError
 from capture.frames import Frame, Notice
 from capture.selection import Seen
@@ -30,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 def serve(display: Parent, analysis: Child) -> None:
-    cv2.setNumThreads(1)  # the other core is for analysis
+    take_one_core()
     while not isinstance(first := display.receive(_TICK_S), messages.Open):
         if display.gone.is_set():
             return

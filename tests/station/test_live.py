@@ -9,6 +9,7 @@ import threading
 import time
 from dataclasses import replace
 
+import cv2
 import psutil
 import pytest
 import serial
@@ -16,7 +17,7 @@ import zmq
 
 from analysis.grading import grade_frame
 from analysis.model import load_model
-from benchmarks.processes import descendant, still_running, wait_for
+from benchmarks.processes import descendant, descendants, still_running, wait_for
 from station.exams.jobs import Job, load_method
 from station.exams.plan import ExamPlan, SourceChoice
 from station.exams.requests import NoteRoom
@@ -221,6 +222,25 @@ def test_a_new_analysis_process_goes_on_with_the_same_results(tmp_path):
     stored = exam.summary()["selected"][-1]["probabilities"]
     alone = grade_frame(exam.picture(last.number), load_model("tearscope")).summary()["probabilities"]
     assert done[-1][1].facts["probabilities"] == stored != alone
+
+
+@pytest.mark.skipif(cv2.getNumThreads() < 2, reason="one core needs no helpers")
+def test_a_long_recording_gets_helpers_which_end_with_the_analysis(tmp_path):
+    choice = SourceChoice("simulator", simulation=SIMULATION | {"fps": 4, "duration_s": 2.75})
+    exam = take_exam(ExamPlan(choice, "tearscope", tmp_path, fast=True))
+    with contextlib.closing(remote.RemoteAnalyser(load_method("tearscope"), lambda event: None)) as analyser:
+
+        def helpers_after_the_exam():
+            for frame in exam.by_kind()["frame"]:
+                analyser.submit(Job.of(exam, frame))
+            wait_for(lambda: analyser.collect(0.02) is None or not analyser.waiting)
+            family = descendants(psutil.Process(analyser.child.process.pid))
+            return [one for one in family if "--multiprocessing-fork" in one.cmdline()]
+
+        assert not helpers_after_the_exam()
+        exam.manifest["source"]["duration_s"] = 300
+        helpers = wait_for(helpers_after_the_exam)
+    wait_for(lambda: not list(still_running(helpers)))
 
 
 def test_a_picture_does_not_wait_behind_clips(tmp_path):
