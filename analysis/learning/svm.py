@@ -121,24 +121,22 @@ def _fit_pairs(
     features: np.ndarray, labels: np.ndarray, classes: int, c: float, gamma: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Support vectors, weights and offsets. A pair that lacks one of its classes has an offset of NaN."""
-    from sklearn import config_context
     from sklearn.svm import SVC
 
     pairs = list(combinations(range(classes), 2))
-    weights = np.zeros((len(features), len(pairs)), np.float32)
     offsets = np.full(len(pairs), np.nan, np.float32)
-    for pair, (first, second) in enumerate(pairs):
-        rows = np.flatnonzero((labels == first) | (labels == second))
-        is_first = (labels[rows] == first).astype(int)
-        if 0 < is_first.sum() < len(rows):
-            # Balanced by hand: on so few rows, scikit-learn's own way takes as long as the fit.
-            balance = len(rows) / (2 * np.bincount(is_first))[is_first]
-            with config_context(assume_finite=True, skip_parameter_validation=True):
-                machine = SVC(C=c, gamma=gamma).fit(features[rows], is_first, balance)
-            weights[rows[machine.support_], pair] = machine.dual_coef_[0]
-            offsets[pair] = machine.intercept_[0]
-    used = weights.any(axis=1)
-    return features[used], weights[used], offsets
+    if len(present := np.unique(labels).tolist()) < 2:
+        return features[:0], np.zeros((0, len(pairs)), np.float32), offsets
+    machine = SVC(C=c, gamma=gamma, class_weight="balanced").fit(features, labels)
+    weights, own = np.zeros((len(machine.support_), len(pairs)), np.float32), labels[machine.support_]
+    sign = -1 if len(present) == 2 else 1  # with two classes, scikit-learn favours the second
+    for (i, j), offset in zip(combinations(range(len(present)), 2), machine.intercept_, strict=True):
+        pair = pairs.index((present[i], present[j]))
+        # A vector has a weight against each class but its own.
+        for one, other in ((i, j - 1), (j, i)):
+            weights[own == present[one], pair] = sign * machine.dual_coef_[other, own == present[one]]
+        offsets[pair] = sign * offset
+    return features[machine.support_], weights, offsets
 
 
 def _held_out(
