@@ -59,11 +59,8 @@ def standing_in_words(exam: Overview) -> str:
         return "Computed, unreviewed." if exam["grade"] else f"Ungradable, unreviewed. {exam['reason']}"
     day = date.fromisoformat(review["utc"][:10])
     signed = f"{exam['standing'].capitalize()} by {review['who'] or 'a reviewer'} on {day.day} {day:%b %Y}"
-    parts = [
-        f"{signed}, where the model gave {_lower(review['computed'])}."
-        if review["overridden"]
-        else f"{signed}."
-    ]
+    computed = f"put {_lower(review['computed'])} first" if review["computed"] else "gave no grade"
+    parts = [f"{signed}, where the model {computed}." if review["overridden"] else f"{signed}."]
     if exam["computed_grade"] != review["computed"]:
         parts.append(f"Analysis {exam['run']} now gives {_lower(exam['computed_grade'])}.")
     return " ".join([*parts, review["reason"]]).rstrip()

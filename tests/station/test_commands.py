@@ -172,7 +172,7 @@ def test_stored_exams_are_shown_listed_and_verified_in_words(interblink, tmp_pat
     set_grade(exam, "amorphous", "CD", "Even \x1b[2Jfilm")
     shown = interblink("show", exam).stdout
     assert "Amorphous (Guillon scale)" in shown and "Overridden by CD on" in shown
-    assert "where the model gave wave" in shown and "%" not in shown.partition("Spread")[0]
+    assert "where the model put wave first" in shown and "%" not in shown.partition("Spread")[0]
     assert "\x1b" not in shown
     assert len(interblink("exams", tmp_path).stdout.splitlines()) == 3
     assert json.loads(interblink("exams", tmp_path, "--subject", "p1", "--json").stdout)["exam"] == str(exam)

@@ -16,7 +16,7 @@ TRACK = "track"  # the role of the file that holds the break's place in each fra
 LONGEST_TRY_S = 30.0
 SHORTEST_TRY_S = 2.0  # with no break by then, it was only the pause between the two blinks before a try
 STARE_S = 5.0  # a try with no break is one of the three if it lasted this long
-SUGGESTED = "Suggested by the station, which was tested only on simulation."
+SUGGESTED = "Includes times suggested by the station, which was tested only on simulation."
 _SLOT = re.compile(r"interblink (\d+)(, no break)?")
 NOT_TRIED = Tried(break_up_s=None, no_break_s=None, break_up_by=None)
 

@@ -152,7 +152,7 @@ def test_corrections_need_reasons_and_keep_the_old_values(window, review, data_f
     window.press("g", "4", "Return")
     assert "Give a reason" in window.text()
     give("no waves seen")
-    assert "where the model gave wave" in window.text()
+    assert "where the model put wave first" in window.text()
     window.press("n")
     window.type("Drops at 8, c x g")
     window.press("Return", "m")
