@@ -147,8 +147,15 @@ class Driver:
         )
 
     def _send(self, key):
+        def has_focus():
+            """The window may move it meanwhile, and a new form gets it only once it is on the screen."""
+            focused, form = self.root.focus_lastfor(), self.context.form
+            if form and not str(focused).startswith(str(form)):
+                return False
+            if self.root.focus_get() is not focused:
+                focused.focus_force()
+            return self.root.focus_get() is focused
+
+        self.until(has_focus, 20)
         focused = self.root.focus_lastfor()
-        if self.root.focus_get() is not focused:
-            focused.focus_force()
-            self.until(lambda: self.root.focus_get() is focused, 20)
         focused.event_generate(f"<{key}>" if "Key" in key or "-" in key else f"<Key-{key}>")
