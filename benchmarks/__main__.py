@@ -1,4 +1,4 @@
-"""Prints the tables of docs/performance.md, in under an hour: `python -m benchmarks [NAME...]`."""
+"""Prints the tables of docs/performance.md, in about two hours: `python -m benchmarks [NAME...]`."""
 
 import subprocess
 import sys

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from benchmarks.processes import simulated_jpegs, write_frames
 from benchmarks.table import print_rows
+from calibration.pictures import jpeg_bytes
+from capture.simulator.staring import StaringSource
 from station.exams.catalogue import find_exams
 
 
@@ -18,6 +20,20 @@ def seconds(*arguments: object) -> float:
     command = [sys.executable, "-P", "-m", "station", *map(str, arguments)]
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - start
+
+
+def _break_up_s(folder: Path, tries: int) -> float:
+    """The same stare, again and again."""
+    source = StaringSource(seed=4711, breaks_s=[3.0], fps=15, size=(640, 480))
+    jpegs = [jpeg_bytes(frame.image) for frame in source.read()]
+    frames = write_frames(folder / "stares", jpegs, tries * len(jpegs))
+    test = ("--instrument", "tearscope", "--test", "break-up", "--fps", 15)
+    return seconds("replay", frames, *test, "--headless", "--fast", "--out", folder / "break-up")
+
+
+def _adapting_s(folder: Path, subjects: int) -> float:
+    seconds("simulate", folder / "set", "--instrument", "tearscope", "--subjects", subjects, "--seed", 4711)
+    return seconds("train", folder / "set", "--instrument", "tearscope", "--adapt", "--out", folder / "m.npz")
 
 
 def rows() -> Iterator[tuple[str, str, str]]:
@@ -51,6 +67,12 @@ def rows() -> Iterator[tuple[str, str, str]]:
                 ),
             }.items():
                 times.setdefault(work, []).append(seconds(*arguments))
+            times.setdefault("`replay --test break-up`, 3 and 30 tries", []).append(
+                _break_up_s(folder, count // 40)
+            )
+            times.setdefault("`train --adapt`, 20 and 200 subjects", []).append(
+                _adapting_s(folder, count // 6)
+            )
     for work, (usual, larger) in times.items():
         yield work, f"{usual:.1f} s and {larger:.1f} s", ""
 

@@ -167,15 +167,20 @@ def rows(video: Path | None, beside: list[str], only: str | None) -> Iterator[Ro
             yield from live_break_up(work)
         if only in (None, "play"):
             sources = {
-                "1280x1024": SourceChoice("recording", str(write_frames(work / "in", jpegs, 250)), FPS)
+                f"{count // FPS} s": SourceChoice(
+                    "recording", str(write_frames(work / str(count), jpegs, count)), FPS
+                )
+                for count in (600, 6000)
             }
             sources |= {video.name: SourceChoice("recording", str(video))} if video else {}
             plans = {name: ExamPlan(source, "tearscope", work, fast=True) for name, source in sources.items()}
             yield from play({name: take_exam(plan).folder for name, plan in plans.items()})
-            picture, began = decode_picture(jpegs[-1]), time.process_time()
-            for _ in range(30):
-                enhanced(picture)
-            yield "The enhanced view, a frame", f"{1000 * (time.process_time() - began) / 30:.1f} ms", ""
+            for size in ((640, 512), (2024, 1620)):
+                picture, began = cv2.resize(decode_picture(jpegs[-1]), size), time.process_time()
+                for _ in range(30):
+                    enhanced(picture)
+                cpu_ms = 1000 * (time.process_time() - began) / 30
+                yield "The enhanced view, a frame of {}x{}".format(*size), f"{cpu_ms:.1f} ms of CPU", ""
 
 
 if __name__ == "__main__":

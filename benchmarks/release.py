@@ -23,7 +23,7 @@ from station.exams.catalogue import find_exams
 RELEASE = "3eb935b"
 TREE = Path(__file__).parent.parent
 SEED = 4711  # nothing was trained or tuned on it
-TURNS = 5  # each version in turn, since a machine's speed wanders
+TURNS = 9  # each version in turn, since a machine's speed wanders
 TEARSCOPE = ("--instrument", "tearscope")
 
 Row = tuple[str, str, str]
@@ -83,13 +83,15 @@ def _frame_rows(versions: list[Version], scratch: Path) -> Iterator[Row]:
 
 
 def _video_ms(version: Version, exam: Path) -> float:
+    (version.home / "exam.mp4").unlink(missing_ok=True)
     seconds = version.seconds("export", exam, "--format", "video", "--out", version.home / "exam.mp4")
     with av.open(str(version.home / "exam.mp4")) as video:
         return 1000 * seconds / video.streams.video[0].frames
 
 
 def _report_s(version: Version, exam: Path) -> float:
-    return min(version.seconds("report", exam, "--out", version.home / f"{n}.pdf") for n in range(3))
+    (version.home / "exam.pdf").unlink(missing_ok=True)
+    return version.seconds("report", exam, "--out", version.home / "exam.pdf")
 
 
 def _training_s(version: Version, labels: Path) -> float:
@@ -99,8 +101,9 @@ def _training_s(version: Version, labels: Path) -> float:
 
 
 def rows(frames: int = 1200, pictures: int = 50) -> Iterator[Row]:
-    def beside(work: str, measure: Callable[[Version], float], unit: str, target: str) -> Row:
-        return _row(work, measure(release), measure(now), unit, target)
+    def beside(work: str, measure: Callable[[Version], float], unit: str, target: str, turns: int = 3) -> Row:
+        amounts = [(measure(release), measure(now)) for _ in range(turns)]
+        return _row(work, *np.median(amounts, axis=0), unit, target)
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -112,12 +115,12 @@ def rows(frames: int = 1200, pictures: int = 50) -> Iterator[Row]:
             version.python("-m", "compileall", "-q", *packages)
         jpegs = simulated_jpegs("tearscope", 12, seed=SEED)
         first, long = write_frames(scratch / "first", jpegs, 1), write_frames(scratch / "long", jpegs, frames)
-        yield beside("First result after installing", lambda one: one.replay_s(first), "s", "under 10 s")
+        yield beside("First result after installing", lambda one: one.replay_s(first), "s", "under 10 s", 1)
         yield from _frame_rows([release, now], scratch)
         yield beside(f"`replay --fast`, {frames} frames", lambda one: one.replay_s(long), "s", "2.5x")
         exams = {one.home: next(find_exams(one.home / long.name)) for one in (release, now)}
         yield beside("Its video, for each frame", lambda one: _video_ms(one, exams[one.home]), "ms", "3x")
-        yield beside("Its report", lambda one: _report_s(one, exams[one.home]), "s", "3x")
+        yield beside("Its report", lambda one: _report_s(one, exams[one.home]), "s", "3x", TURNS)
         for folder, count in (("few", 10), ("many", pictures)):
             now.seconds("simulate", scratch / folder, *TEARSCOPE, "--subjects", count, "--seed", SEED)
         for version in (release, now):  # compiles its kernels

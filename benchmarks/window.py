@@ -13,6 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.processes import simulated_jpegs, write_frames
+from benchmarks.report import OWN, add_earlier_visits
+from benchmarks.report import record as record_both_eyes
 from benchmarks.table import print_rows
 from capture.simulator.source import SimulatedSource
 from station.exams.jobs import load_method
@@ -23,6 +26,7 @@ from station.live import events
 from station.simulation import write_recording
 from station.window.app import App
 from station.window.review.listing import ExamListView
+from station.window.review.subject import SubjectView
 from station.window.review.view import ReviewView
 from station.window.start import begin
 
@@ -140,6 +144,18 @@ def _scrub(app: App, folder: Path) -> Iterator[Row]:
     yield f"Scrubbing an exam of {player.summary['duration_s']:.0f} s", measured, "the same at any length"
 
 
+def _subject_page(app: App, home: Path) -> Iterator[Row]:
+    frames = write_frames(home / "frames", simulated_jpegs("tearscope", 12))
+    exam, _ = record_both_eyes(OWN, frames, app.session.settings.data_folder)
+    for visits in (20, 200):
+        add_earlier_visits(exam, visits)
+        view, began = app.context.show(SubjectView), time.perf_counter()
+        view.open("P1", ExamListView)
+        _until(app, lambda view=view, visits=visits: len(view.canvas.sheet.visits) >= visits)
+        app.root.update_idletasks()
+        yield f"A subject's page, {visits} visits", f"{time.perf_counter() - began:.2f} s", ""
+
+
 def rows(exam_s: float = 20, long_minutes: float = 10) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
@@ -159,6 +175,7 @@ def rows(exam_s: float = 20, long_minutes: float = 10) -> Iterator[Row]:
                     measured.extend(_exam(app, plan))
                 assert app.session.last_exam
                 measured.extend(_scrub(app, app.session.last_exam))
+                measured.extend(_subject_page(app, home))
                 measured.extend(
                     _scrub(app, _lengthened(open_exam(app.session.last_exam), plans[-1], long_minutes))
                 )
