@@ -118,7 +118,7 @@ class Journal(Generic[Kind]):
                 create_file(path).close()
         self.records: list[Kind] = read_journal(path)
         self._size, self._stored = len(journal_bytes(path)), len(self.records)
-        self._lines: list[bytes] = []
+        self._lines: dict[int, bytes] = {}  # not yet written, by place in `records`
         self._file = path.open("r+b", buffering=0)
 
     def append(self, record: Kind) -> Kind:
@@ -130,21 +130,20 @@ class Journal(Generic[Kind]):
         """To `records` at once, and to the file at the next `flush`."""
         previous_hash = self.records[-1]["hash"] if self.records else ""
         line = sealed({"n": len(self.records) + 1, **record}, previous_hash)
+        self._lines[len(self.records)] = line
         self.records.append(json.loads(line, object_hook=shared_keys))
-        self._lines.append(line)
 
     def flush(self, first: Callable[[], object] = lambda: None) -> list[Kind]:
         """Returns the records that it wrote. If it fails, or `first` does, they are taken back."""
-        lines, self._lines = self._lines, []
+        added = self.records[self._stored :]
         try:
             first()
-            if lines:
-                self._write(b"".join(lines))
-        except BaseException:
+            if lines := b"".join(map(self._lines.pop, range(self._stored, len(self.records)))):
+                self._write(lines)
+                self._size, self._stored = self._size + len(lines), len(self.records)
+        finally:
             del self.records[self._stored :]
-            raise
-        written, self._stored = self.records[self._stored :], len(self.records)
-        return written
+        return added
 
     def _write(self, lines: bytes) -> None:
         if self._file.seek(0, os.SEEK_END) != self._size:
@@ -154,7 +153,6 @@ class Journal(Generic[Kind]):
         while written < len(lines):
             written += self._file.write(lines[written:])
         os.fsync(self._file.fileno())
-        self._size += len(lines)
 
     def close(self) -> None:
         self._file.close()
