@@ -68,13 +68,19 @@ def _take(plans: list["ExamPlan"], headless: bool, as_json: bool) -> None:
 
 def open_window(*plans: "ExamPlan") -> Path | None:
     """Offers the planned exams in turn, and returns the folder of the last exam taken."""
-    if reason := no_window_because():
-        raise InputError(f"The window cannot open: {reason}. `demo`, `record` and `replay` take --headless.")
     from station.log import start_log
-    from station.window.start import run_window
 
     start_log("display")
-    return run_window(plans)
+    try:
+        from station.window.start import run_window
+
+        return run_window(plans)
+    except Exception:
+        if reason := no_window_because():  # asked only now, as it starts a Tk of its own
+            raise InputError(
+                f"The window cannot open: {reason}. `demo`, `record` and `replay` take --headless."
+            ) from None
+        raise
 
 
 @commands.command()
