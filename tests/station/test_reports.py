@@ -57,7 +57,7 @@ def test_a_full_visit_fits_one_letter_page_and_follows_corrections(exams, report
             "1 Mar 2024",
             "Confirmed by Dr Müller",
             "Overridden by Dr Ó",
-            "model gave wave",
+            "model put wave first",
         ),
         *("Even and blue-white.", "Drops at noon.", "21.5 °C, 40% humidity", "5 frames", "1 excluded"),
         *("Best frame, at 1.0 s", "64 nm", "55–73 nm", "trained on simulation", "for a clinician to weigh"),
