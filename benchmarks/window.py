@@ -146,7 +146,7 @@ def _scrub(app: App, folder: Path) -> Iterator[Row]:
 
 def _subject_page(app: App, home: Path) -> Iterator[Row]:
     frames = write_frames(home / "frames", simulated_jpegs("tearscope", 12))
-    exam, _ = record_both_eyes(OWN, frames, app.session.settings.data_folder)
+    exam = max(record_both_eyes(OWN, frames, app.session.settings.data_folder))  # the latest
     for visits in (20, 200):
         add_earlier_visits(exam, visits)
         view, began = app.context.show(SubjectView), time.perf_counter()
